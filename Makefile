@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: book handouts test lint lab bench refresh clean
+.PHONY: book handouts quick test lint lab bench refresh clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build .
@@ -11,12 +11,16 @@ book: $(READY)
 handouts: $(READY)
 	$(BIN)/python -m tools.handouts $(ARGS)
 
+quick: $(READY)
+	$(BIN)/pytest tests -q -m "not slow" -n auto --maxprocesses 4 --dist loadfile
+
 test: $(READY)
 	$(BIN)/pytest --nbval
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy mcsupport tools $(wildcard instructor)
 
 lab: $(READY)

@@ -6,7 +6,7 @@ import sys
 # One thread each. This must be set before the numerical libraries load.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TQDM_DISABLE="1")
 
-from benchmarks import circuits, defaults, proposals, samplers, tours, waits
+from benchmarks import circuits, ladders, proposals, samplers, schedules, tours, waits
 
 PARTS = {
     "tours": tours.against_fast_tsp,
@@ -17,7 +17,8 @@ PARTS = {
     "glass": samplers.against_dwave,
     "placement": circuits.against_scipy,
     "partition": circuits.against_mtkahypar,
-    "defaults": defaults.main,
+    "schedules": schedules.main,
+    "ladders": ladders.main,
     "proposals": proposals.main,
     "waits": waits.main,
     "explorers": waits.redraws,

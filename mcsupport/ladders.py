@@ -53,7 +53,7 @@ def equal_rejection(
 
     ``swap_rates`` were measured on ``temperatures``. ``rungs`` changes the number of rungs.
     """
-    return _respaced(temperatures, separations(swap_rates), rungs)
+    return respaced(temperatures, separations(swap_rates), rungs)
 
 
 def separations(swap_rates: ArrayLike) -> Floats:
@@ -93,18 +93,18 @@ def feedback_optimized(run: Run) -> Floats:
     """
     # Noise can make g rise, and a gap with no weight would lose its rungs for good.
     drops = np.maximum(-np.diff(share_going_up(run)), 0.01 / len(run.temperatures))
-    return _respaced(run.temperatures, np.sqrt(drops), None)
+    return respaced(run.temperatures, np.sqrt(drops), None)
 
 
-def _respaced(temperatures: ArrayLike, lengths: Floats, rungs: int | None) -> Floats:
+def respaced(temperatures: ArrayLike, lengths: Floats, rungs: int | None) -> Floats:
     """Rungs at equal distances along a ladder whose gaps have these lengths."""
     old = arguments.numbers("temperatures", temperatures)
     if len(old) != len(lengths) + 1 or (np.diff(old) <= 0).any():
         raise ValueError(f"temperatures must be {len(lengths) + 1} increasing numbers, not {old}")
     rungs = len(old) if rungs is None else arguments.count("rungs", rungs, 2, MOST_RUNGS)
     distances = np.concatenate([[0], np.cumsum(lengths)])
-    curve = scipy.interpolate.PchipInterpolator(distances, np.log(old))
-    new: Floats = np.exp(curve(np.linspace(0, distances[-1], rungs)))
+    curve = scipy.interpolate.PchipInterpolator(distances, np.log(old / old[0]))
+    new: Floats = old[0] * np.exp(curve(np.linspace(0, distances[-1], rungs)))
     new[[0, -1]] = old[[0, -1]]
     return new
 

@@ -5,15 +5,14 @@ from itertools import pairwise
 from numbers import Real
 from typing import Any
 
-import numba
 import numpy as np
 import scipy
-from numba.extending import register_jitable
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Floats
+from mcsupport.jit import compiled_move, jitable
 from mcsupport.kernel.problem import Problem
 
 #: The ends of the domain and the tops of the four barriers, which bound the five wells.
@@ -22,7 +21,7 @@ WELL_EDGES = np.array([-2.0, -1.25, -0.25, 0.75, 1.75, 2.0])
 MINIMA = np.array([-1.75, -0.75, 0.25, 1.25, 2.0])
 
 
-@register_jitable
+@jitable
 def height(x: float) -> float:
     """The report's f at one point."""
     if not -2 <= x <= 2:
@@ -54,7 +53,7 @@ def hyman(step: float = 0.1) -> Problem:
     )
 
 
-@numba.njit
+@compiled_move
 def propose_shift(state: tuple[Floats, Floats], step: float, rng: Generator) -> tuple[float, Any]:
     """Pick a point within `step` of x."""
     x, current_height = state
@@ -63,7 +62,7 @@ def propose_shift(state: tuple[Floats, Floats], step: float, rng: Generator) -> 
     return new_height - current_height[0], (new_x, new_height)
 
 
-@numba.njit
+@compiled_move
 def apply_shift(state: tuple[Floats, Floats], step: float, move: tuple[float, float]) -> None:
     """Go there."""
     x, current_height = state

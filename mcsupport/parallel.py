@@ -6,7 +6,7 @@ from typing import TypeVar
 import joblib
 
 from mcsupport import arguments
-from mcsupport.kernel.driver import in_batch
+from mcsupport.engine.progress import in_batch
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")

@@ -1,8 +1,9 @@
 """Metropolis sampling, simulated annealing and parallel tempering."""
 
 import math
+import secrets
 from collections.abc import Sequence, Sized
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,17 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments, ladders, schedules
 from mcsupport.arguments import Floats, Seed
+from mcsupport.engine.checkpoints import Checkpoint, carry_out, read_run, set_aside_unfinished
+from mcsupport.engine.job import Job, Limits
+from mcsupport.engine.records import NEVER
+from mcsupport.files import FilePath
 from mcsupport.kernel import step
-from mcsupport.kernel.driver import Driver, Limits, Script
 from mcsupport.kernel.problem import Problem, require_problem
 from mcsupport.kernel.run import Run
-from mcsupport.kernel.simulation import NEVER
-from mcsupport.tuning import choose_ladder, choose_schedule
+from mcsupport.tuning.ladder import LadderTuner
+from mcsupport.tuning.schedule import ScheduleTuner
 
+TUNERS = {tuner.__name__: tuner for tuner in (LadderTuner, ScheduleTuner)}
 SWAP_SCHEMES = {
     "even-odd": step.EVEN_ODD,
     "one-pair": step.ONE_PAIR,
@@ -38,6 +43,7 @@ def metropolis(
     seconds: float | None = None,
     target: float | None = None,
     progress: bool | None = None,
+    save: FilePath | None = None,
 ) -> Run:
     """Sample the Boltzmann distribution at one temperature.
 
@@ -66,29 +72,32 @@ def metropolis(
         Stop as soon as an energy this low is reached.
     progress
         Whether to show a bar. By default one appears after two seconds, in a terminal or notebook.
+    save
+        A file to keep the run in, for ``load``. It is written at the start, every so often, on
+        SIGTERM and at the end. An unfinished run that is already there is renamed, and not lost.
 
     Returns
     -------
     Run
-        Also after Ctrl-C, the time limit or the target. ``resume`` then continues it.
+        Also after the time limit or the target. ``resume`` then continues it.
 
     Raises
     ------
     TypeError, ValueError
-        If an argument is invalid, or an energy is NaN.
+        If an argument is invalid, or an energy is NaN at a temperature that you gave.
+    KeyboardInterrupt
+        On Ctrl-C. ``interrupted`` then returns the run.
     """
-    recording = _recording(problem, record_every, keep_states)
-    table = np.array([[arguments.number("temperature", temperature, zero_allowed=True)]])
-    if problem.optimization_only and table.any():
+    options = _recording(problem, record_every, keep_states)
+    temperature = arguments.number("temperature", temperature, zero_allowed=True)
+    if problem.optimization_only and temperature:
         raise ValueError(
             "problem is for optimization only: its move is not symmetric, so it would not sample"
             " the Boltzmann distribution. Use anneal or temper, or a symmetric move"
         )
-
-    def script(driver: Driver) -> Run:
-        return driver.final([driver.start], table, **recording)
-
-    return _run("metropolis", script, problem, start, seed, steps, seconds, target, progress)
+    job, limits = _job("metropolis", problem, start, seed, steps, seconds, target, progress)
+    job.begin_final([job.form.start], temperature, samples=temperature > 0, **options)
+    return _run(job, limits, save)
 
 
 def anneal(
@@ -103,6 +112,7 @@ def anneal(
     seconds: float | None = None,
     target: float | None = None,
     progress: bool | None = None,
+    save: FilePath | None = None,
 ) -> Run:
     """Look for a state of low energy by lowering the temperature as the chain runs.
 
@@ -110,24 +120,26 @@ def anneal(
     ----------
     schedule
         The temperature of each stage, in order; see ``mcsupport.schedules``. The stages share the
-        steps equally. By default, pilot runs choose a schedule that suits the problem, the start
-        and ``steps``. They add about half to ``proposals``.
-    problem, steps, seed, start, record_every, keep_states, seconds, target, progress
+        steps equally. By default the run quenches, reheats as far as its length allows, and cools,
+        steering by the moves that it sees. That takes no steps beyond ``steps``.
+    problem, steps, seed, start, record_every, keep_states, seconds, target, progress, save
         As for ``metropolis``.
 
     Raises
     ------
     TypeError, ValueError
-        If an argument is invalid, or an energy is NaN.
+        If an argument is invalid, or an energy is NaN at a temperature that you gave.
+    KeyboardInterrupt
+        On Ctrl-C. ``interrupted`` then returns the run.
     """
-    recording = _recording(problem, record_every, keep_states)
+    options = _recording(problem, record_every, keep_states)
     given = None if schedule is None else arguments.numbers("schedule", schedule, zero_allowed=True)
-
-    def script(driver: Driver) -> Run:
-        stages = choose_schedule(driver) if given is None else given
-        return driver.final([driver.start], stages[:, None], **recording)
-
-    return _run("anneal", script, problem, start, seed, steps, seconds, target, progress)
+    job, limits = _job("anneal", problem, start, seed, steps, seconds, target, progress)
+    if given is None:
+        ScheduleTuner().take_over(job, options)
+    else:
+        job.begin_final([job.form.start], given, **options)
+    return _run(job, limits, save)
 
 
 def temper(
@@ -147,6 +159,7 @@ def temper(
     seconds: float | None = None,
     target: float | None = None,
     progress: bool | None = None,
+    save: FilePath | None = None,
 ) -> Run:
     """Sample at several temperatures at once, and let neighboring chains swap their states.
 
@@ -156,8 +169,8 @@ def temper(
         How many moves to propose to each chain, after any tuning.
     temperatures
         The ladder, in any order; see ``mcsupport.ladders``. The Run lists it coldest first. By
-        default, pilot runs choose its ends, its rungs and their spacing, and serve as the burn-in.
-        They about double ``proposals``. The ladder is fixed before the first record.
+        default its ends, its rungs and their spacing are tuned first, which serves as the burn-in
+        and at most doubles ``proposals``. The ladder is fixed before the first record.
     coldest
         The lowest rung of the automatic ladder, if you want samples at that temperature.
     cool_from
@@ -172,15 +185,17 @@ def temper(
         the chains run independently.
     starts
         One state for each of ``temperatures``, such as the ``final_states`` of an earlier run.
-    problem, seed, start, record_every, keep_states, seconds, target, progress
+    problem, seed, start, record_every, keep_states, seconds, target, progress, save
         As for ``metropolis``.
 
     Raises
     ------
     TypeError, ValueError
-        If an argument is invalid, or an energy is NaN.
+        If an argument is invalid, or an energy is NaN at a temperature that you gave.
+    KeyboardInterrupt
+        On Ctrl-C. ``interrupted`` then returns the run.
     """
-    recording = _recording(problem, record_every, keep_states)
+    options = _recording(problem, record_every, keep_states)
     swap_every = arguments.count("swap_every", swap_every, 1)
     scheme = SWAP_SCHEMES[arguments.choice("swaps", swaps, SWAP_SCHEMES)]
     if arguments.number("cool_from", cool_from) < 1:
@@ -194,45 +209,94 @@ def temper(
     if temperatures is not None:
         given, states = _given_ladder(problem, temperatures, starts)
     factors = np.ones(1) if cool_from == 1 else schedules.geometric(cool_from, 1)
-    swapping = {"swap_every": NEVER if swaps == "none" else swap_every, "swap_scheme": scheme}
-
-    def script(driver: Driver) -> Run:
-        if given is None:
-            ladder, first = choose_ladder(driver, swap_every, coldest)
-        else:
-            ladder, first = given, states or [driver.start] * len(given)
-        return driver.final(first, np.outer(factors, ladder), **swapping, **recording)
-
+    options |= {
+        "swap_every": NEVER if swaps == "none" else swap_every,
+        "swap_scheme": scheme,
+        "samples": cool_from == 1 and not problem.optimization_only,
+    }
     start = states[0] if states else start
-    return _run("temper", script, problem, start, seed, steps, seconds, target, progress)
+    job, limits = _job("temper", problem, start, seed, steps, seconds, target, progress)
+    if given is None:
+        LadderTuner(coldest, swap_every, factors, options).take_over(job)
+    else:
+        starts = states or [job.form.start] * len(given)
+        job.begin_final(starts, np.outer(factors, given), **options)
+    return _run(job, limits, save)
 
 
 def resume(
     run: Run,
     *,
+    steps: int | None = None,
+    problem: Problem | None = None,
     seconds: float | None = None,
     target: float | None = None,
     progress: bool | None = None,
+    save: FilePath | None = None,
 ) -> Run:
-    """Continue a run that was stopped early. The result is the run as it would have been.
+    """Continue a run. The result is the run as it would have been without the break.
 
     Parameters
     ----------
     run
-        It is not changed. One that is complete is returned as it is.
+        It is not changed. One that is complete is returned as it is, unless ``steps`` are added.
+    steps
+        How many steps to add to each chain of a run whose temperatures are fixed.
+    problem
+        The run's problem, if the run has come without it: from ``repeat``, a pickle or ``load``.
     seconds, target, progress
         Limits for this stretch, as for ``metropolis``. The earlier ones no longer apply.
+    save
+        As for ``metropolis``. By default, a run that was being saved goes on being saved.
 
     Raises
     ------
     TypeError, ValueError
-        If an argument is invalid, or an energy is NaN.
+        If an argument is invalid, steps are added to an anneal, or the problem is missing.
+    KeyboardInterrupt
+        On Ctrl-C. ``interrupted`` then returns the run.
     """
     if not isinstance(run, Run):
         raise TypeError(f"run must be what a sampler returned, not {run!r}")
-    limits = _limits(seconds, target, progress)
-    finished: Run = run if run.checkpoint is None else run.checkpoint.resumed(limits)
-    return finished
+    limits, checkpoint = _limits(seconds, target, progress), run.checkpoint
+    if steps is None and run.stopped is None:
+        return run
+    if checkpoint is None:
+        raise ValueError("this run can't be continued: begin another, from its best or final state")
+    if not isinstance(checkpoint, Checkpoint):  # it is that of mc.tsp.solve
+        if any(option is not None for option in (steps, problem, save)):
+            raise TypeError("a run of solve takes no steps, problem or save")
+        solved: Run = checkpoint.resumed(limits)
+        return solved
+    if problem is not None:
+        require_problem(problem)
+        checkpoint = checkpoint.matched(problem)
+    job = checkpoint.job(TUNERS)
+    if steps is not None:
+        job.lengthen(arguments.count("steps", steps))
+    return carry_out(job, limits, checkpoint.data["path"] if save is None else save)
+
+
+def load(path: FilePath, problem: Problem | None = None, *, allow_pickle: bool = False) -> Run:
+    """Read a run that ``save=`` or ``Run.save`` wrote.
+
+    Parameters
+    ----------
+    problem
+        The run's own problem, which ``resume`` needs. Without it the run can only be read.
+    allow_pickle
+        Whether to open states that are objects of your own classes. That can run any code, so
+        allow it only for files that you trust. Numbers, text, arrays, lists, sets and dicts
+        never need it.
+
+    Raises
+    ------
+    OSError, ValueError
+        If the file is missing or damaged, needs ``allow_pickle``, or is of another problem.
+    """
+    if problem is not None:
+        require_problem(problem)
+    return read_run(path, problem, allow_pickle)
 
 
 def _given_ladder(
@@ -253,9 +317,10 @@ def _recording(problem: Problem, record_every: int | None, keep_states: bool | N
     require_problem(problem)
     if record_every is not None:
         record_every = arguments.count("record_every", record_every, 1)
-    if arguments.switch("keep_states", keep_states) is None and problem.optimization_only:
-        keep_states = False  # they would pass for samples
-    return {"record_every": record_every, "keep_states": keep_states}
+    return {
+        "record_every": record_every,
+        "keep_states": arguments.switch("keep_states", keep_states),
+    }
 
 
 def _limits(seconds: float | None, target: float | None, progress: bool | None) -> Limits:
@@ -268,10 +333,10 @@ def _limits(seconds: float | None, target: float | None, progress: bool | None) 
     )
 
 
-def _run(
-    sampler: str, script: Script, problem: Problem, start: Any, seed: Seed,
+def _job(
+    sampler: str, problem: Problem, start: Any, seed: Seed,
     steps: int | None, seconds: float | None, target: float | None, progress: bool | None,
-) -> Run:  # fmt: skip
+) -> tuple[Job, Limits]:  # fmt: skip
     limits, budget = _limits(seconds, target, progress), math.inf
     if steps is not None:
         steps = arguments.count("steps", steps)
@@ -279,6 +344,13 @@ def _run(
         raise TypeError("give steps or seconds, to say how long the run is")
     else:
         limits, budget = limits._replace(seconds=math.inf), limits.seconds
+    seed = secrets.randbits(63) if seed is None else seed  # so that the run can say what it was
+    rng, number = arguments.generator(seed), int(seed) if isinstance(seed, Integral) else None
     state = problem.starting_state(start)
-    driver = Driver(problem, state, arguments.generator(seed), steps, budget)
-    return driver.complete(sampler, script, limits)
+    return Job.new(sampler, problem, state, rng, steps, budget, number), limits
+
+
+def _run(job: Job, limits: Limits, save: FilePath | None) -> Run:
+    if save is not None:
+        set_aside_unfinished(save)
+    return carry_out(job, limits, save)

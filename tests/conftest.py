@@ -6,13 +6,26 @@ import sys
 import matplotlib
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 
+import mcsupport as mc
 from tests.notebooks import JUPYTER_BOOK, ROOT
 
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
+
+
+SAMPLERS = {
+    "metropolis": lambda problem, *steps, **more: mc.metropolis(problem, 0.1, *steps, **more),
+    "anneal": mc.anneal,
+    "temper": mc.temper,
+}
+
+
+@pytest.fixture(params=SAMPLERS)
+def sample(request):
+    """Each sampler, with its default temperatures."""
+    return SAMPLERS[request.param]
 
 
 def built(product, *command):
@@ -43,10 +56,16 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
     # Playwright keeps an event loop running, so its tests come last: see the hook below.
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` reads the marks
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"site", "handouts", "browser"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: "browser" in getattr(item, "fixturenames", ()))

@@ -1,5 +1,6 @@
 """Small problems with exact answers, and the statistical check that the tests share."""
 
+import dataclasses
 from itertools import permutations
 
 import numpy as np
@@ -40,6 +41,15 @@ def is_boltzmann(sampled, levels, temperature):
         errors_off(np.isclose(sampled, level), share) < SIGMAS
         for level, share in zip(levels, boltzmann(levels, temperature), strict=True)
     )
+
+
+def assert_same_run(run, other):
+    for field in dataclasses.fields(run):
+        if field.name != "checkpoint":  # it holds the time taken
+            values = [getattr(each, field.name) for each in (run, other)]
+            if getattr(values[0], "dtype", None) == np.dtype(object):
+                values = [value.tolist() for value in values]
+            np.testing.assert_equal(*values, field.name)
 
 
 def rect_problem(move="reverse"):

@@ -10,6 +10,8 @@ import pytest
 from tests.notebooks import JUPYTER_BOOK, ROOT, write_notebook
 from tools.execution import results_folder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def book(tmp_path):

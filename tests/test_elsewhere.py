@@ -13,6 +13,9 @@ import pytest
 import mcsupport as mc
 from tests.notebooks import CHAPTERS, ROOT
 
+pytestmark = pytest.mark.slow
+
+
 RUN_NOTEBOOK = (
     "import sys, nbformat, nbclient;"
     " nbclient.NotebookClient(nbformat.read(sys.argv[1], 4), timeout=600).execute()"

@@ -7,6 +7,7 @@ from mcsupport.explorers import live
 
 
 @pytest.mark.parametrize("explorer", explorers.ALL, ids=lambda explorer: explorer.name)
+@pytest.mark.slow
 def test_every_slider_and_the_seed_redraw_the_picture(explorer):
     *rows, seed, picture, reading = live.widget(explorer, b"", "").children
     pictures = {b""}

@@ -167,6 +167,7 @@ def test_a_faulty_class_list_is_refused(tmp_path, text, message):
 
 
 @needs_solutions
+@pytest.mark.slow
 def test_each_student_has_answers_of_their_own(tmp_path):
     answers.write_answers(["007", "=b"], CHAPTERS, tmp_path / "answers.csv")
     header, first, second = csv.reader(

@@ -40,6 +40,7 @@ def lopsided(form, wrap, corrected=True):
 
 @pytest.mark.parametrize("wrap", [numba.njit, lambda function: function], ids=["jit", "plain"])
 @pytest.mark.parametrize("form", ["whole", "changes"])
+@pytest.mark.slow
 def test_a_hastings_ratio_restores_the_boltzmann_distribution(form, wrap):
     run = mc.temper(lopsided(form, wrap), 50_000, temperatures=[2, 8], seed=1)
     assert is_boltzmann(run.energies[0], RECT_LENGTHS, 2)
@@ -58,6 +59,7 @@ def test_a_nan_ratio_is_an_error():
 
 
 @pytest.mark.parametrize("wrap", [numba.njit, lambda function: function], ids=["jit", "plain"])
+@pytest.mark.slow
 def test_an_exception_keeps_its_type_and_shows_the_state(wrap):
     energy = wrap(lambda x: -x + 0 / (17 - x))
     problem = mc.Problem(start=0, energy=energy, move=wrap(lambda x, rng: x + 1))
@@ -134,6 +136,7 @@ def test_check_sees_inside_objects_that_cannot_compare_themselves(start):
         mc.check(dataclasses.replace(problem, move=lambda seating, rng: seating))
 
 
+@pytest.mark.slow
 def test_check_passes_the_built_in_problems():
     circuit = mc.chips.datapath(1)
     wires = mc.chips.Wires(circuit.chips, circuit.grid, np.arange(98))
@@ -210,6 +213,7 @@ def test_effective_samples_predict_the_scatter_of_the_mean():
 
 
 @pytest.mark.parametrize("as_array", [False, True])
+@pytest.mark.slow
 def test_compiled_functions_may_allocate_and_nothing_leaks(as_array):
     script = f"""
 import gc, numba, numpy as np, mcsupport as mc

@@ -36,6 +36,7 @@ def test_published_placements_recount(name):
     ("name", "steps", "percent"),
     [("nug12", 10**6, 0), ("nug30", 3e6, 0.3), ("ste36a", 5e6, 1), ("sko100a", 4e6, 0.3)],
 )
+@pytest.mark.slow
 def test_default_annealing_comes_close(name, steps, percent):
     problem = chips.placement(*chips.read_qaplib(DATA / f"qaplib/{name}.dat"))
     costs = mc.repeat(lambda seed: 2 * mc.anneal(problem, steps, seed=seed).best_energy, range(6))
@@ -117,6 +118,7 @@ def test_geo_truncates_degrees_and_a_fixed_edge_is_refused():
 @pytest.mark.parametrize(
     ("name", "optimum"), [("si175", 21407), ("rat783", 8806), ("ali535", 202339)]
 )
+@pytest.mark.slow
 def test_solve_comes_close(name, optimum):
     lengths = [mc.tsp.solve(tsplib(name), seed=seed).best_energy for seed in range(3)]
     assert optimum <= np.median(lengths) <= 1.001 * optimum

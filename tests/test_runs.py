@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mcsupport as mc
-from mcsupport.kernel import simulation
+from mcsupport.engine import simulation
 from tests.exact import RECT, rect_problem
 
 TOURS = mc.tsp.problem(mc.tsp.random_cities(30, seed=1))
@@ -151,6 +151,7 @@ def test_one_seed_gives_one_run_in_any_process_compiled_or_not():
     assert len(outputs) == 1
 
 
+@pytest.mark.slow
 def test_repeat_equals_a_serial_loop():
     def experiment(seed):
         return mc.metropolis(TOURS, 0.1, 1000, seed=seed).energies.tolist()
@@ -169,6 +170,7 @@ def nudge_in_place(x, rng):
     return x
 
 
+@pytest.mark.slow
 def test_plain_and_compiled_functions_give_the_same_run(sample):
     start = np.zeros(2)
     plain = mc.Problem(start=start, energy=bowl, move=nudge_in_place)
@@ -190,6 +192,7 @@ def test_a_state_can_be_any_object():
     assert start == {"letters": ["c", "c", "c"]}
 
 
+@pytest.mark.slow
 def test_a_compiled_start_typed_as_an_integer_is_not_rounded():
     energy = numba.njit(lambda x: (x - 0.4) ** 2)
     move = numba.njit(lambda x, rng: x + rng.random() - 0.5)

@@ -1,6 +1,7 @@
 """Time limits, targets, Ctrl-C and resuming."""
 
 import dataclasses
+import os
 import pickle
 import signal
 import subprocess
@@ -10,32 +11,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import tqdm.auto
+import tqdm.notebook
 
 import mcsupport as mc
-from mcsupport.kernel import simulation
-from mcsupport.kernel.interrupts import Interrupts
+from mcsupport.engine import simulation
+from tests.exact import assert_same_run
 from tests.problems import spin_glass, tours
-
-SAMPLERS = {
-    "metropolis": lambda problem, *steps, **more: mc.metropolis(problem, 0.1, *steps, **more),
-    "anneal": mc.anneal,
-    "temper": mc.temper,
-}
-
-
-@pytest.fixture(params=SAMPLERS)
-def sample(request):
-    return SAMPLERS[request.param]
-
-
-@pytest.fixture(autouse=True)
-def no_recent_press(monkeypatch):
-    monkeypatch.setattr(Interrupts, "last_press", -np.inf)
-
-
-def assert_same_run(run, other):
-    for field in dataclasses.fields(run):
-        np.testing.assert_equal(getattr(run, field.name), getattr(other, field.name), field.name)
 
 
 def interrupted_at(calls):
@@ -46,7 +28,6 @@ def interrupted_at(calls):
         made[0] += 1
         x[rng.integers(3)] += rng.normal()
         if made[0] in calls:
-            Interrupts.last_press = -np.inf
             signal.raise_signal(signal.SIGINT)
         return x
 
@@ -56,8 +37,9 @@ def interrupted_at(calls):
 @pytest.mark.parametrize("share", [0.001, 0.2, 0.6, 0.99])
 def test_ctrl_c_loses_nothing_at_any_moment(sample, share):
     whole = sample(interrupted_at([]), 600, seed=1)
-    with pytest.warns(UserWarning, match="mc.resume"):
-        part = sample(interrupted_at([int(share * whole.proposals) + 1]), 600, seed=1)
+    with pytest.raises(KeyboardInterrupt, match=r"mc.resume\(mc.interrupted\(\)\)"):
+        sample(interrupted_at([int(share * whole.proposals) + 1]), 600, seed=1)
+    part = mc.interrupted()
     assert part.stopped == "Ctrl-C"
     assert "stopped by Ctrl-C" in repr(part)
     assert part.proposals < whole.proposals
@@ -122,23 +104,86 @@ def test_temperatures_are_chosen_by_the_clock_too(sampler):
     assert sampler(problem, seconds=0.5, seed=1).best_energy == pytest.approx(best)
 
 
-@pytest.mark.filterwarnings("ignore:Ctrl-C")
-def test_ctrl_c_ends_a_compiled_run_that_would_take_days():
-    problem = tours(30, 1)
-    mc.metropolis(problem, 0.1, 1)
-    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
-    assert 0 < mc.metropolis(problem, 0.1, 10**14, seed=1).steps < 10**9
+@pytest.mark.parametrize("solver", [False, True])
+def test_ctrl_c_ends_a_compiled_run_that_would_take_days(solver):
+    cities = mc.tsp.random_cities(30, seed=1)
+
+    def run(steps):
+        if solver:
+            return mc.tsp.solve(cities, steps=steps, seed=1, workers=2)
+        return mc.metropolis(mc.tsp.problem(cities), 0.1, steps, seed=1)
+
+    run(1)
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        run(10**14)
+    part = mc.interrupted()
+    assert 0 < part.proposals < mc.resume(part, seconds=0.01).proposals < 10**9
+    assert part.best_energy == cities.length(part.best_state)
 
 
-def test_ctrl_c_ends_a_batch_and_a_second_press_ends_the_program():
+@pytest.mark.parametrize("loop", [map, lambda *batch: mc.repeat(*batch, workers=1)])
+def test_one_press_ends_a_loop_of_runs(loop):
+    problem, finished = interrupted_at([231]), []
     with pytest.raises(KeyboardInterrupt):
-        mc.repeat(lambda seed: mc.metropolis(interrupted_at([5]), 1, 10), range(3), workers=1)
-    pressing = mc.Problem(start=0, energy=abs, move=lambda x, rng: signal.raise_signal(2))
-    with pytest.raises(KeyboardInterrupt):
-        mc.metropolis(pressing, 1, 10)
+        list(loop(lambda seed: finished.append(mc.metropolis(problem, 1, 200)), range(3)))
+    assert [run.steps for run in finished] == [200]
+    assert mc.resume(mc.interrupted()).steps == 200
+
+
+def test_a_script_that_ctrl_c_ends_saves_its_run(tmp_path):
+    script = """
+import signal, mcsupport as mc
+move = lambda x, rng: x - 1 if x > 40 else signal.raise_signal(signal.SIGINT)
+mc.metropolis(mc.Problem(start=100, energy=float, move=move), 1, 100, seed=1)
+"""
+    options = {"capture_output": True, "text": True, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+    ended = subprocess.run([sys.executable, "-c", script], **options)
+    assert ended.returncode == -signal.SIGINT
+    problem = mc.Problem(start=100, energy=float, move=lambda x, rng: x - 1)
+    advice = ended.stderr.rpartition("To continue: ")[2]
+    assert eval(advice, {"mc": mc, "problem": problem}).final_states == [0]
+
+
+def test_a_run_that_stops_early_has_thousands_of_records(sample):
+    for problem in tours(10, 1), interrupted_at([]):
+        options = {"temperatures": [0.1, 1]} if sample is mc.temper else {}
+        run = sample(problem, 10**9, seed=1, seconds=0.01, **options)
+        while run.steps < 12_000:
+            run = mc.resume(run, seconds=0.01)
+        assert 2000 <= len(run.record_steps) <= 10_001
+        assert np.ptp(np.diff(run.record_steps)) == 0
+        assert run.energies[0, -1] == pytest.approx(problem.energy(run.states[0, -1]))
+
+
+def test_a_target_of_zero_is_reached_by_changes_that_round():
+    def propose(tenths, data, rng):
+        shift = int(rng.choice([-3, -1, 2]))
+        return (0.1 * shift if tenths[0] + shift >= 0 else np.inf), shift
+
+    def apply(tenths, data, shift):
+        tenths[0] += shift
+
+    problem = mc.Problem(start=47, energy=lambda k: 0.1 * k, propose=propose, apply=apply)
+    for seed in range(20):
+        run = mc.metropolis(problem, 0.1, 5000, seed=seed, target=0, record_every=1)
+        assert (run.stopped, run.final_states) == ("the target", [0])
+        assert run.states[0, :-1].min() > 0
+
+
+def test_a_bar_in_a_notebook_ends_as_done(monkeypatch):
+    bars = []
+    monkeypatch.setattr(
+        tqdm.auto,
+        "tqdm",
+        lambda **options: bars.append(bar := tqdm.notebook.tqdm(**options)) or bar,
+    )
+    mc.temper(mc.landscapes.hyman(), 10**4, seed=1, progress=True)
+    assert [bar.container.children[1].bar_style for bar in bars] == ["", ""]
 
 
 @pytest.mark.parametrize("sampler", [mc.anneal, mc.temper])
+@pytest.mark.slow
 def test_a_billion_steps_need_no_more_memory_than_a_few_million(sampler):
     def peak(steps, **limit):
         tracemalloc.start()
@@ -151,6 +196,7 @@ def test_a_billion_steps_need_no_more_memory_than_a_few_million(sampler):
     assert peak(10**9, seconds=2) < 1.2 * peak(4 * 10**6)
 
 
+@pytest.mark.slow
 def test_progress_is_shown_on_request_and_not_in_a_pipe():
     script = "import mcsupport as mc; mc.anneal(mc.landscapes.hyman(), seconds={}, progress={})"
     asked, unasked = (

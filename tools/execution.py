@@ -17,7 +17,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from mcsupport.explorers.explorer import STILLS_ONLY
-from mcsupport.kernel.compiler import source_digest
+from mcsupport.jit import source_digest
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
@@ -31,7 +31,8 @@ def results_folder(build: Path) -> Path:
     # Not all of sys.path, which differs between the site's build and the handouts'.
     packages = distributions(path=[*site.getsitepackages(), site.getusersitepackages()])
     installed = sorted(f"{package.name} {package.version}" for package in packages)
-    key = hashlib.sha256(" ".join([source_digest(), *installed]).encode()).hexdigest()[:16]
+    source = source_digest((ROOT / "mcsupport").rglob("*.py"))
+    key = hashlib.sha256(" ".join([source, *installed]).encode()).hexdigest()[:16]
     for stale in (build / "executed").glob("*"):
         if stale.name != key:
             shutil.rmtree(stale)

@@ -3,9 +3,7 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,6 +11,7 @@ from mcsupport import arguments
 from mcsupport.arguments import Floats, Ints
 from mcsupport.chips.grids import Grid, as_grid, as_sites, places_of
 from mcsupport.chips.netlist import Links, Netlist
+from mcsupport.jit import compiled_move, inlined
 from mcsupport.kernel.problem import Problem
 from mcsupport.samplers import metropolis
 
@@ -133,7 +132,7 @@ def _mean_bin_of_a_quench(netlist: Netlist, grid: Grid) -> float:
     return quenched.best_energy / max(sum(grid) - 2, 1)
 
 
-@numba.njit
+@compiled_move
 def propose_trade(state: Any, board: Board, rng: Generator) -> tuple[float, Move]:
     """Pick a cell and a site, and price the exchange of the cell with whatever is there."""
     sites, occupant, places, boxes, bins, edits = state
@@ -154,7 +153,7 @@ def propose_trade(state: Any, board: Board, rng: Generator) -> tuple[float, Move
     return change, (cell, site)
 
 
-@numba.njit
+@compiled_move
 def apply_trade(state: Any, board: Board, move: Move) -> None:
     """Make the exchange, and bring the boxes and the histograms up to date."""
     sites, occupant, places, boxes, bins, edits = state
@@ -171,14 +170,14 @@ def apply_trade(state: Any, board: Board, move: Move) -> None:
         crowding(bins, edits, board.threshold, True)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def put(places: Ints, cell: int, site: int, board: Board) -> None:
     """Write down a cell's row and column."""
     if cell != EMPTY:
         places[cell, 0], places[cell, 1] = divmod(site, board.columns)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def tug(cell: int, site: int, other: int, places: Ints, board: Board) -> float:
     """How much longer a cell's nets of two get, if it trades places with `other` at `site`."""
     change = 0.0
@@ -195,7 +194,7 @@ def tug(cell: int, site: int, other: int, places: Ints, board: Board) -> float:
     return change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def stretch(
     cell: int, places: Ints, boxes: Ints, edits: Floats, board: Board, keep: bool = False
 ) -> float:
@@ -220,14 +219,14 @@ def stretch(
     return change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def half_perimeter(box: Box) -> int:
     """The least length of wire that spans a box."""
     top, bottom, left, right = box
     return bottom - top + right - left
 
 
-@register_jitable(forceinline=True)
+@inlined
 def note_crossings(edits: Floats, box: Box, wires: float) -> None:
     """Add wires to every bin that cuts a box. A bin changes by the sum of the edits up to it."""
     top, bottom, left, right = box
@@ -237,7 +236,7 @@ def note_crossings(edits: Floats, box: Box, wires: float) -> None:
     edits[1, right] -= wires
 
 
-@register_jitable(forceinline=True)
+@inlined
 def bounding_box(net: int, places: Ints, links: Links) -> Box:
     """The first and last row, and the first and last column, that hold a cell of the net."""
     first, last = links.net_starts[net], links.net_starts[net + 1] - 1
@@ -251,7 +250,7 @@ def bounding_box(net: int, places: Ints, links: Links) -> Box:
     return top, bottom, left, right
 
 
-@register_jitable(forceinline=True)
+@inlined
 def crowding(bins: Floats, edits: Floats, threshold: float, keep: bool) -> float:
     """By how much the edits change the sum of the squared excesses. It uses them up."""
     change = 0.0

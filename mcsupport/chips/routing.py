@@ -7,9 +7,7 @@ their horizontal run in each inner row. Routes 0 and w are the two L's, and the 
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
@@ -17,7 +15,7 @@ from mcsupport import arguments
 from mcsupport.arguments import Floats, Ints, Seed
 from mcsupport.chips.grids import Grid, as_grid, places_of
 from mcsupport.chips.netlist import Netlist
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk, compiled_move, inlined, jitable
 from mcsupport.kernel.problem import Problem
 
 ACROSS, DOWN = 0, 1
@@ -131,7 +129,7 @@ def wiring(wires: Wires, bends: int = 2) -> Problem:
     )
 
 
-@numba.njit
+@compiled_move
 def propose_route(state: Any, layout: Layout, rng: Generator) -> tuple[float, Move]:
     """Pick a wire and a route, and price the change by making it and taking it back."""
     routes, loads = state
@@ -146,7 +144,7 @@ def propose_route(state: Any, layout: Layout, rng: Generator) -> tuple[float, Mo
     return change, (wire, new)
 
 
-@numba.njit
+@compiled_move
 def apply_route(state: Any, layout: Layout, move: Move) -> None:
     """Move the wire."""
     (routes, loads), (wire, new) = state, move
@@ -154,14 +152,14 @@ def apply_route(state: Any, layout: Layout, move: Move) -> None:
     routes[wire] = new
 
 
-@register_jitable
+@jitable
 def reroute(loads: Floats, ends: Ints, old: int, new: int) -> float:
     """Take a wire up and lay it down again. Returns the change in energy."""
     change: float = lay(loads, ends, old, -1) + lay(loads, ends, new, 1)
     return change
 
 
-@register_jitable
+@jitable
 def lay(loads: Floats, ends: Ints, route: int, amount: int) -> float:
     """Add `amount` wires along a route of three straight runs. Returns the change in energy."""
     r0, c0, r3, c3 = ends[0], ends[1], ends[2], ends[3]
@@ -180,7 +178,7 @@ def lay(loads: Floats, ends: Ints, route: int, amount: int) -> float:
     return change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def run_straight(loads: Floats, r0: int, c0: int, r1: int, c1: int, amount: int) -> float:
     """Add `amount` wires to each link between two sites of one row or one column."""
     direction, change = ACROSS if r0 == r1 else DOWN, 0.0

@@ -3,16 +3,15 @@
 import math
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 import scipy
-from numba.extending import register_jitable
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Floats, Ints
 from mcsupport.chips.netlist import Links, Netlist, require_netlist
+from mcsupport.jit import compiled_move, inlined
 from mcsupport.kernel.problem import Problem
 
 NOBODY = -1
@@ -108,7 +107,7 @@ def _problem(netlist: Netlist, split: Split, energy: Any, validate: Any, start: 
     )
 
 
-@numba.njit
+@compiled_move
 def propose_flip(state: Any, split: Split, rng: Generator) -> tuple[float, Move]:
     """Pick a cell, or sometimes two, and price sending it to the other side."""
     sides, skew = state[0], state[2]
@@ -127,7 +126,7 @@ def propose_flip(state: Any, split: Split, rng: Generator) -> tuple[float, Move]
     return change + split.penalty * (new_skew**2 - skew[0] ** 2), (cell, partner)
 
 
-@numba.njit
+@compiled_move
 def apply_flip(state: Any, split: Split, move: Move) -> None:
     """Send them across."""
     for cell in move:
@@ -135,7 +134,7 @@ def apply_flip(state: Any, split: Split, move: Move) -> None:
             flip(state, split, cell)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def flip_change(state: Any, split: Split, cell: int) -> float:
     """The cost of the nets that a flip would cut, less that of those it would mend."""
     sides, ones, _ = state  # ones[net] is how many of its cells are on side 1
@@ -148,13 +147,13 @@ def flip_change(state: Any, split: Split, cell: int) -> float:
     return change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def skew_change(sides: Ints, split: Split, cell: int) -> Any:
     """What a flip would add to the skew."""
     return (2 - 4 * sides[cell]) * split.cell_weights[cell]
 
 
-@register_jitable(forceinline=True)
+@inlined
 def flip(state: Any, split: Split, cell: int) -> None:
     """Send one cell across, and keep the counts."""
     sides, ones, skew = state

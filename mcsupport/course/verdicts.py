@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mcsupport.kernel.states import shown
+from mcsupport.states import shown
 
 Function = Callable[..., Any]
 

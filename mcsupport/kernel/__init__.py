@@ -1,1 +1,1 @@
-"""The Problem interface, the Metropolis step, the swap rule and the loop that runs them."""
+"""How the methods work: the Problem, the Metropolis step and the swap rule, the loop, the Run."""

@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from mcsupport.kernel.run import Run
 
 INTERRUPTED, OUT_OF_TIME, ON_TARGET = "Ctrl-C", "the time limit", "the target"
+KILLED = "the end of its process"
 DRIFTED = (
     "The sum of the energy changes has drifted from a recount, so the records are off, and the"
-    " best state may not be the best one visited. Run mc.check(problem, 100_000)."
+    " best state may not be the best one visited. Run mc.check(problem, 100_000). If that finds"
+    " nothing, some energies are so huge that rounding hides the rest: use infinity in their place."
 )
 STUCK = 0.01  # the share of moves accepted
 TIMID = 0.95
@@ -22,14 +24,21 @@ STILL_WARM = 0.05  # the share of the fall in energy that an annealed chain may 
 
 def cautions(run: "Run") -> Iterator[str]:
     """The gravest first."""
-    if run.stopped in (INTERRUPTED, OUT_OF_TIME):
-        when = " before it had cooled" if run.sampler == "anneal" else ""
-        when = " during its pilot runs" if np.isnan(run.temperatures).any() else when
+    if run.stopped not in (None, ON_TARGET):
+        when = " before it had chosen its temperatures" * bool(np.isnan(run.temperatures).all())
+        when = " before it had cooled" if run.sampler == "anneal" else when
         yield f"The run was stopped by {run.stopped}{when}. mc.resume(run) continues it."
     if run.drifted:
         yield DRIFTED
+    if run.undefined:
+        yield (
+            f"The energy was NaN, or could not be computed, for {run.undefined:,} of the proposals"
+            " at temperatures that the package chose. Those states were treated as forbidden."
+        )
     if run.steps == 0 or run.stopped == ON_TARGET:
         return
+    if run.advice:
+        yield run.advice
     if run.sampler == "temper":
         yield from _about_the_ladder(run)
     if run.sampler == "anneal":
@@ -61,10 +70,15 @@ def _about_the_cooling(run: "Run") -> Iterator[str]:
     if run.stopped or len(energies) < 100:
         return
     last = energies[-len(energies) // 50 :]
+    steered = run.temperatures[0] == 0 and len(run.temperatures) > 1  # the default schedule
     if run.acceptance[0] == 0:
-        yield "No move was accepted. Start hotter, or make the moves smaller."
+        cure = "Make" if steered else "Start hotter, or make"
+        yield f"No move was accepted. {cure} the moves smaller."
     elif (np.diff(energies) <= 0).all() and np.ptp(energies) > 0:
-        yield "The energy was never seen to rise, so this was a quench. Start hotter."
+        cure = "Heat pays only in a longer run" if steered else "Start hotter"
+        yield f"The energy was never seen to rise, so this was a quench. {cure}."
+    elif steered:
+        return
     elif min(last.mean() - energies.min(), np.ptp(last)) > STILL_WARM * np.ptp(energies):
         yield "The chain had not frozen by the last stage. End colder."
     elif run.best_energy == energies[0] < energies[-1]:

@@ -2,17 +2,17 @@
 
 Metropolis sampling is one rung and one stage, annealing is one rung and many stages, and
 tempering is many rungs. Chains take their steps in turn, so a run depends neither on how often it
-is recorded nor on where the driver pauses it.
+is recorded nor on where it is paused.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from numba.extending import register_jitable
 from numpy.random import Generator
 
 from mcsupport.arguments import Floats, Ints
-from mcsupport.kernel.stacks import state_of
+from mcsupport.jit import inlined, jitable
 from mcsupport.kernel.step import (
     Apply,
     Hastings,
@@ -28,6 +28,8 @@ EnergyAfter = Callable[[Any, float, float], float]
 # Where a replica is in its round trip. The clock starts at its first visit to the coldest rung.
 NOT_STARTED, GOING_UP, GOING_DOWN = 0, 1, 2
 FAULT = -1
+# The histogram of proposed changes has four bins for each factor of two that a float can hold.
+BINS_PER_OCTAVE, OCTAVES, OCTAVES_BELOW_ONE = 4, 2100, 1074
 
 
 class Plan(NamedTuple):
@@ -38,6 +40,8 @@ class Plan(NamedTuple):
     swap_every: int
     swap_scheme: int
     record_every: int
+    monitor_every: int
+    strict_rungs: int  # on this many of the coldest a NaN is an error; above, it is forbidden
 
 
 class Chains(NamedTuple):
@@ -57,24 +61,32 @@ class Tally(NamedTuple):
     swaps_tried: Ints  # [pair]
     swaps_made: Ints  # [pair]
     round_trips: Ints  # [replica]
+    undefined: Ints  # [1] proposals whose energy was NaN
     best_energy: Floats  # [1]
+    # Temperatures are chosen from these two. They are empty if the temperatures are given.
+    changes: Ints  # [down or up, bin] a histogram of the proposed changes in energy
+    moments: Floats  # a reference energy, and the sums of the deviations from it and their squares
 
 
 class Log(NamedTuple):
     """What is kept of the past."""
 
+    steps: Ints  # [record]
+    temperatures: Floats  # [record, rung]
     energies: Floats  # [record, rung]
     replicas: Ints  # [record, rung]
     states: Any  # [record * rung], or empty
+    monitored: Floats  # [look * rung, column] a few numbers of states that are too large to keep
     best_state: Any  # [1]
 
 
-@register_jitable(forceinline=True)
+@inlined
 def advance(
     propose: Propose,
     apply: Apply,
     log_hastings: Hastings,
     store: Store,
+    monitor: Store,
     energy_after: EnergyAfter,
     data: Any,
     plan: Plan,
@@ -91,25 +103,29 @@ def advance(
     """Take every chain from `step` to `stop`, storing each new best that reaches `copy_below`.
 
     Returns the step reached, which is short of `stop` if a chain got down to `target`; or FAULT,
-    if a change in energy was NaN.
+    if a change in energy was NaN on a strict rung.
     """
     states, energies, _, replica_at, moving = chains
+    rungs, is_watched = len(replica_at), len(tally.changes) > 0
     next_swap = (step // plan.swap_every + 1) * plan.swap_every
     next_record = (step // plan.record_every + 1) * plan.record_every
+    next_look = (step // plan.monitor_every + 1) * plan.monitor_every
     while step < stop:
         while plan.stage_ends[stage] <= step:
             stage += 1
         temperatures = plan.temperatures[stage]
-        pause = min(stop, next_swap, next_record, int(plan.stage_ends[stage]))
+        pause = min(stop, next_swap, next_record, next_look, int(plan.stage_ends[stage]))
 
         while step < pause:
             step += 1
-            for rung in range(len(replica_at)):
+            for rung in range(rungs):
                 replica = moving[0] = replica_at[rung]
                 state = state_of(states, replica)
                 accepted, change = metropolis_step(
                     state, temperatures[rung], propose, apply, log_hastings, data, rng
                 )
+                if is_watched:
+                    watch(tally, energies[replica], change)
                 if accepted:
                     tally.accepted[rung] += 1
                     energies[replica] = energy_after(state, energies[replica], change)
@@ -119,20 +135,25 @@ def advance(
                             store(log.best_state, 0, state)
                         if energies[replica] <= target:
                             stop = pause = step
-                elif change != change:
-                    return FAULT
+                elif change != change:  # only NaN differs from itself
+                    if rung < plan.strict_rungs:
+                        return FAULT
+                    tally.undefined[0] += 1
 
         if step == next_swap:
             round_number = step // plan.swap_every - 1
             swap_round(plan.swap_scheme, round_number, temperatures, chains, tally, rng)
             next_swap += plan.swap_every
         if step == next_record:
-            record(step // plan.record_every, store, chains, log)
+            record(step // plan.record_every, step, temperatures, store, chains, log)
             next_record += plan.record_every
+        if step == next_look:
+            store_all(log.monitored, step // plan.monitor_every, monitor, chains)
+            next_look += plan.monitor_every
     return step
 
 
-@register_jitable
+@jitable
 def swap_round(
     scheme: int,
     round_number: int,
@@ -155,13 +176,48 @@ def swap_round(
         chains.headings[hottest] = GOING_DOWN
 
 
-@register_jitable(forceinline=True)
-def record(row: int, store: Store, chains: Chains, log: Log) -> None:
+@inlined
+def watch(tally: Tally, energy: float, change: float) -> None:
+    """Count what one proposal would cost, and the energy that it was made from."""
+    if 0 < abs(change) < math.inf:
+        tally.changes[int(change > 0), bin_of(abs(change))] += 1
+    deviation = energy - tally.moments[0]
+    tally.moments[1] += deviation
+    tally.moments[2] += deviation * deviation
+
+
+@inlined
+def record(
+    row: int, step: int, temperatures: Floats, store: Store, chains: Chains, log: Log
+) -> None:
     """Write down what each rung holds."""
+    log.steps[row] = step
     for rung in range(len(chains.replica_at)):
-        replica = chains.replica_at[rung]
-        log.energies[row, rung] = chains.energies[replica]
-        log.replicas[row, rung] = replica
-        if len(log.states):
-            slot = row * len(chains.replica_at) + rung
-            store(log.states, slot, state_of(chains.states, replica))
+        log.temperatures[row, rung] = temperatures[rung]
+        log.energies[row, rung] = chains.energies[chains.replica_at[rung]]
+        log.replicas[row, rung] = chains.replica_at[rung]
+    if len(log.states):
+        store_all(log.states, row, store, chains)
+
+
+@inlined
+def store_all(slots: Any, row: int, store: Store, chains: Chains) -> None:
+    """Store each rung's state, coldest first."""
+    rungs = len(chains.replica_at)
+    for rung in range(rungs):
+        store(slots, row * rungs + rung, state_of(chains.states, chains.replica_at[rung]))
+
+
+def state_of(states: Any, replica: int) -> Any:
+    """One replica's state, not a copy: an item of a list, or a row of an array or of several."""
+    if isinstance(states, tuple):
+        return tuple(part[replica] for part in states)
+    return states[replica]
+
+
+def bin_of(size: float) -> int:
+    """The bin of the histogram that a change of this size belongs in."""
+    fraction, exponent = math.frexp(size)  # the fraction is from 1/2 to 1
+    return BINS_PER_OCTAVE * (exponent + OCTAVES_BELOW_ONE - 1) + int(
+        2 * BINS_PER_OCTAVE * fraction
+    )

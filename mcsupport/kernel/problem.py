@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from mcsupport.kernel.states import shown
 from mcsupport.kernel.step import Apply, Propose
+from mcsupport.states import shown
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -100,12 +100,17 @@ class Problem:
         except Exception as error:
             error.add_note(f"It was raised by energy, for the state {shown(state)}")
             raise
-        if energy is None or isinstance(energy, str) or np.ndim(energy) != 0:
-            raise TypeError(f"energy must return one number, not {shown(energy)}")
-        return float(energy)
+        return one_number(energy)
 
     def __deepcopy__(self, memo: Any) -> "Problem":
         return self  # it never changes
+
+
+def one_number(energy: Any) -> float:
+    """An energy as a float. An array that holds one number will do."""
+    if energy is None or isinstance(energy, str) or np.size(energy) != 1:
+        raise TypeError(f"energy must return one number, not {shown(energy)}")
+    return float(np.ravel(energy)[0])
 
 
 def require_problem(problem: Any) -> None:

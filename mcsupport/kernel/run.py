@@ -1,22 +1,21 @@
 """The result of a sampler."""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mcsupport import archive
 from mcsupport.arguments import Floats, Ints
+from mcsupport.files import FilePath
 from mcsupport.kernel.cautions import ON_TARGET, cautions
-from mcsupport.kernel.correlation import effective_size
+from mcsupport.kernel.mixing import Slowest, slowest_quantities
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-MOST_COORDINATES = 32
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -31,7 +30,7 @@ class Run:
     best_state, best_energy
         The lowest state that any chain visited at any step, and its energy, recounted.
     steps
-        Moves proposed to each chain, after any tuning.
+        Moves proposed to each chain, after any tuning of a ladder.
     proposals
         Moves proposed in all, tuning included. Runs of equal cost have equal ``proposals``.
     record_steps
@@ -57,8 +56,14 @@ class Run:
     optimization_only
         Whether the move was asymmetric or the temperatures fell, so that records are not samples.
     stopped
-        None if the run is complete. Else ``"Ctrl-C"``, ``"the time limit"`` or ``"the target"``,
-        and ``mcsupport.resume`` can continue it. Temperatures not yet chosen are NaN.
+        None if the run is complete. Else ``"Ctrl-C"``, ``"the time limit"``, ``"the target"`` or
+        ``"the end of its process"``, and ``mcsupport.resume`` can continue it. Temperatures not
+        yet chosen are NaN.
+    seed
+        The seed that repeats the run, also if none was given. None if a Generator was given.
+    undefined
+        How many proposals were refused because their energy was NaN, at temperatures that the
+        package chose.
     """
 
     sampler: str
@@ -78,24 +83,25 @@ class Run:
     round_trips: int
     optimization_only: bool
     stopped: str | None = None
+    seed: int | None = None
+    undefined: int = 0
     drifted: bool = False
+    advice: str | None = None  # a caution from the choice of temperatures
+    monitored: Floats | None = None  # [chain, look, column] in place of states that were not kept
     checkpoint: Any = None  # what `resume` continues
 
     @cached_property
     def effective_samples(self) -> Floats:
         """[chain] How many independent samples the records after the first tenth are worth.
 
-        It is the lowest of the figures for the energy and for each coordinate of a small state of
-        floats. It is NaN where the run is too short to tell, or its records are not samples.
+        It is the figure for the slowest of the energy, each number in the state, and their mean.
+        It is NaN where the run is too short to tell, or its records are not samples.
         """
-        if self.optimization_only:
-            return np.full(len(self.energies), np.nan)
-        series, states = self.energies[:, :, None], self.states
-        if states is not None and states.dtype.kind == "f":
-            coordinates = states.reshape(*self.energies.shape, -1)
-            if coordinates.shape[2] <= MOST_COORDINATES:
-                series = np.concatenate([series, coordinates], axis=2)
-        return np.array([effective_size(chain[len(chain) // 10 :]) for chain in series])
+        return self._slowest.samples
+
+    @cached_property
+    def _slowest(self) -> Slowest:
+        return slowest_quantities(self)
 
     @property
     def cautions(self) -> list[str]:
@@ -113,13 +119,20 @@ class Run:
 
         return run_overview(self)
 
+    def save(self, path: FilePath) -> None:
+        """Write the run to a file for ``mcsupport.load``. If that fails, an old file survives."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        archive.write(path, values | {"checkpoint": self.checkpoint and self.checkpoint.stored()})
+
     def measures(self) -> dict[str, str]:
         """The rows of the summary."""
         reached = " (the target is reached)" if self.stopped == ON_TARGET else ""
         rows = {"best energy": f"{self.best_energy:.6g}{reached}"}
-        first, last = self.temperatures[0], self.temperatures[-1]
-        if np.isnan(first):
+        chosen = self.temperatures[~np.isnan(self.temperatures)]
+        if chosen.size == 0:
             return rows
+        # The default schedule opens with a quench, so an anneal is described from its hottest.
+        first, last = chosen.max() if self.sampler == "anneal" else chosen[0], chosen[-1]
         rows["temperature"] = f"{first:.3g}" if first == last else f"{first:.3g} to {last:.3g}"
         rows["moves accepted"] = _span(self.acceptance)
         if len(self.acceptance) > 1:
@@ -130,6 +143,7 @@ class Run:
             sizes = dict.fromkeys(f"{size:,.0f}" for size in np.sort(known)[[0, -1][: known.size]])
             partly = " where known" if 0 < known.size < len(self.acceptance) else ""
             rows["effective samples"] = (" to ".join(sizes) or "unknown") + partly
+            rows["measured on"] = self._slowest.description
         elif len(self.acceptance) > 1:
             rows["records"] = "not Boltzmann samples: for optimization only"
         return rows
@@ -140,7 +154,10 @@ class Run:
             title += f" on each of {len(self.acceptance)} rungs"
         if self.proposals != self.steps:
             title += f", {self.proposals:,} proposals in all"
-        rows = [f"  {name:<17}  {value}" for name, value in self.measures().items()]
+        rows = [
+            textwrap.fill(value, 80, initial_indent=f"  {name:<19}", subsequent_indent=21 * " ")
+            for name, value in self.measures().items()
+        ]
         notes = [
             textwrap.fill(caution, 80, initial_indent="  ! ", subsequent_indent="    ")
             for caution in self.cautions

@@ -7,10 +7,10 @@ compiled ones. The chapters print them.
 from collections.abc import Callable
 from typing import Any
 
-from numba.extending import register_jitable
 from numpy.random import Generator
 
 from mcsupport.arguments import Floats, Ints
+from mcsupport.jit import inlined
 
 Propose = Callable[[Any, Any, Generator], tuple[float, Any]]
 Apply = Callable[[Any, Any, Any], None]
@@ -19,7 +19,7 @@ Hastings = Callable[[Any, Any, Any], float]
 ONE_PAIR, EVEN_ODD, RANDOM_EVEN_ODD, SWEEP = range(4)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def metropolis_step(
     state: Any,
     temperature: float,
@@ -39,7 +39,7 @@ def metropolis_step(
     return accepted, change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def swap_step(
     cold: int,
     replica_at: Ints,
@@ -57,7 +57,7 @@ def swap_step(
     return accepted
 
 
-@register_jitable(forceinline=True)
+@inlined
 def pairs_to_try(scheme: int, round_number: int, pairs: int, rng: Generator) -> range:
     """The colder rung of each pair that is offered a swap in this round."""
     if scheme == ONE_PAIR:

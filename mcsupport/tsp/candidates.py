@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from mcsupport.arguments import Floats, Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk
 from mcsupport.tsp.chains import Terrain
 from mcsupport.tsp.cities import Cities
 from mcsupport.tsp.flips import City

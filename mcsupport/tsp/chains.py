@@ -8,10 +8,9 @@ promising is made all the same, and its closing edge t6-t1 is the first to go in
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from mcsupport.arguments import Floats, Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk, inlined, without_refcounts
 from mcsupport.tsp.flips import (
     FIRST_WAITING,
     LOG_SIZE,
@@ -39,13 +38,13 @@ class Terrain(NamedTuple):
     rounding: float  # a gain that is too small to be real
 
 
-@register_jitable(forceinline=True)
+@inlined
 def cost(terrain: Terrain, a: Any, b: Any) -> Any:
     """The length of an edge, with the tolls at its ends."""
     return distance(terrain.cities, a, b) + terrain.tolls[a] + terrain.tolls[b]
 
 
-@register_jitable(forceinline=True)
+@inlined
 def wake(work: Work, city: Any) -> None:
     """Put a city at the back of the queue of those to look at."""
     counts, queue, queued = work[3:6]
@@ -55,7 +54,7 @@ def wake(work: Work, city: Any) -> None:
         counts[WAITING] += 1
 
 
-@register_jitable(_nrt=False)
+@without_refcounts
 def descend(work: Work, terrain: Terrain, change: float) -> float:
     """Improve the tour around the cities in the queue. Returns `change`, less what is gained.
 
@@ -80,7 +79,7 @@ def descend(work: Work, terrain: Terrain, change: float) -> float:
     return change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def chain(work: Work, terrain: Terrain, t1: Any, t2: Any) -> Any:
     """Remove the edge t1-t2, and go on until the tour is shorter; or else undo it all."""
     counts, queue, queued = work[3:6]
@@ -103,7 +102,7 @@ def chain(work: Work, terrain: Terrain, t1: Any, t2: Any) -> Any:
     return 0.0
 
 
-@register_jitable(forceinline=True)
+@inlined
 def best_move(work: Work, terrain: Terrain, t1: Any, t2: Any, gain: float, kept: Any) -> Any:
     """The first move that pays, or else the one that has gained most before its closing edge.
 
@@ -151,13 +150,13 @@ def best_move(work: Work, terrain: Terrain, t1: Any, t2: Any, gain: float, kept:
     return best
 
 
-@register_jitable(forceinline=True)
+@inlined
 def is_edge(edge: Any, a: Any, b: Any) -> Any:
     """Whether `edge` joins `a` and `b`."""
     return (edge[0] == a and edge[1] == b) or (edge[0] == b and edge[1] == a)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def make_move(work: Work, t1: Any, t2: Any, t3: Any, t4: Any, t5: Any, t6: Any) -> None:
     """Make a move by one to three reversals. If t6 is t4, it is a 2-opt move."""
     forward = beside(work, t1, True) == t2

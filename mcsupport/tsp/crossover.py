@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from mcsupport.arguments import Floats, Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk
 from mcsupport.tsp.cities import Cities
 from mcsupport.tsp.greedy import follow
 from mcsupport.tsp.tours import has_edges, links_of

@@ -4,7 +4,7 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk
 from mcsupport.tsp.cities import Cities, require_cities
 from mcsupport.tsp.metrics import Geometry
 from mcsupport.tsp.moves import (

@@ -6,9 +6,9 @@ Cities and places are unsigned here, which spares numba a test for negative indi
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 from mcsupport.arguments import Ints
+from mcsupport.jit import inlined, without_refcounts
 from mcsupport.tsp.tours import links_of
 
 #: The tour, and what `workspace` keeps beside it.
@@ -30,21 +30,21 @@ def workspace(tour: Ints) -> Work:
 LOGGED, FIRST_WAITING, WAITING = range(3)  # the counts
 
 
-@register_jitable(forceinline=True)
+@inlined
 def beside(work: Work, city: Any, forward: bool) -> Any:
     """The next city along the tour, in one direction or the other."""
     tour, place = work[0], np.int64(work[1][city]) + (1 if forward else -1)
     return tour[np.uint64(len(tour) - 1 if place < 0 else 0 if place == len(tour) else place)]
 
 
-@register_jitable(forceinline=True)
+@inlined
 def steps_between(work: Work, start: Any, end: Any, forward: bool) -> Any:
     """How far it is along the tour from one city to another."""
     steps = (np.int64(work[1][end]) - np.int64(work[1][start])) * (1 if forward else -1)
     return steps + len(work[0]) * (steps < 0)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def flip(work: Work, before: Any, first: Any, last: Any) -> None:
     """Reverse the stretch from `first` to `last`, so that `before` is joined to `last`."""
     tour, place_of, log, counts = work[:4]
@@ -58,7 +58,7 @@ def flip(work: Work, before: Any, first: Any, last: Any) -> None:
     reverse(tour, place_of, start, count)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def undo(work: Work, keep: int) -> None:
     """Take back all but the first `keep` reversals. They stay in the log until overwritten."""
     tour, place_of, log, counts = work[:4]
@@ -67,7 +67,7 @@ def undo(work: Work, keep: int) -> None:
     counts[LOGGED] = keep
 
 
-@register_jitable(forceinline=True)
+@inlined
 def redo(work: Work, reversals: int) -> None:
     """Make the first reversals of the log again, and settle the edges that they join."""
     tour, place_of, log, _, _, _, settled = work
@@ -79,8 +79,8 @@ def redo(work: Work, reversals: int) -> None:
             settled[city, 0], settled[city, 1] = beside(work, city, True), beside(work, city, False)
 
 
-@register_jitable(_nrt=False)
-def reverse(tour: Ints, place_of: Ints, start: int, count: int) -> None:
+@without_refcounts
+def reverse(tour: Ints, place_of: Ints, start: Any, count: int) -> None:
     """Reverse `count` places from `start` on, around the end of the array if need be."""
     size, swaps = len(tour), count // 2
     i, j = start, start + count - 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcsupport.arguments import Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk
 from mcsupport.tsp.cities import Cities
 from mcsupport.tsp.nearness import Nearness
 

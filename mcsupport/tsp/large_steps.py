@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 from numpy.random import Generator
 
+from mcsupport.jit import compiled_move, inlined, without_refcounts
 from mcsupport.tsp.chains import Terrain, cost, descend, wake
 from mcsupport.tsp.flips import LOGGED, Work, flip, redo, undo
 from mcsupport.tsp.metrics import distance
@@ -18,7 +17,7 @@ LONGEST_STRETCH = 100  # cities
 BOLD_SHARE, LONGEST_BOLD_STRETCH = 0.1, 2000
 
 
-@numba.njit
+@compiled_move
 def propose_large_step(work: Work, terrain: Terrain, rng: Generator) -> tuple[float, int]:
     """Kick and descend, to learn the price. Then go back, and keep the way in the log."""
     change = kick(work, terrain, rng)
@@ -28,13 +27,13 @@ def propose_large_step(work: Work, terrain: Terrain, rng: Generator) -> tuple[fl
     return change, reversals
 
 
-@numba.njit
+@compiled_move
 def apply_large_step(work: Work, terrain: Terrain, reversals: int) -> None:
     """Go the logged way again."""
     redo(work, reversals)
 
 
-@register_jitable(_nrt=False)
+@without_refcounts
 def kick(work: Work, terrain: Terrain, rng: Generator) -> float:
     """Make a few double bridges near one random city. Returns the change in length."""
     tour, place_of = work[:2]
@@ -44,9 +43,8 @@ def kick(work: Work, terrain: Terrain, rng: Generator) -> float:
     if bold:
         reach = max(1, int(min(len(tour) // 4, LONGEST_BOLD_STRETCH) * 0.1 ** rng.random()))
     for _ in range(1 if bold else BRIDGES):
-        place = next_cut(
-            tour, terrain, np.int64(place_of[city]) - 1, reach if bold else 1, bold, rng
-        )
+        before: Any = np.int64(place_of[city]) - 1
+        place = next_cut(tour, terrain, before, reach if bold else 1, bold, rng)
         i = next_cut(tour, terrain, place, reach, bold, rng)
         j = next_cut(tour, terrain, i, reach, bold, rng)
         k = next_cut(tour, terrain, j, reach, bold, rng)
@@ -56,7 +54,7 @@ def kick(work: Work, terrain: Terrain, rng: Generator) -> float:
     return change
 
 
-@register_jitable(_nrt=False)
+@without_refcounts
 def next_cut(
     tour: Any, terrain: Terrain, after: int, reach: int, bold: bool, rng: Generator
 ) -> int:
@@ -69,7 +67,7 @@ def next_cut(
     return found
 
 
-@register_jitable(_nrt=False)
+@without_refcounts
 def double_bridge(work: Work, terrain: Terrain, place: int, i: int, j: int, k: int) -> Any:
     """Cut after each of four places, and put the three stretches back in the opposite order."""
     tour = work[0]
@@ -85,7 +83,7 @@ def double_bridge(work: Work, terrain: Terrain, place: int, i: int, j: int, k: i
     return change
 
 
-@register_jitable(forceinline=True)
+@inlined
 def cut(tour: Any, place: int) -> tuple[Any, Any]:
     """The two ends of the edge that follows `place`."""
     return tour[place % len(tour)], tour[(place + 1) % len(tour)]

@@ -4,10 +4,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from mcsupport.arguments import Floats, Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk, inlined, jitable
 
 EUCLIDEAN, TORUS, MANHATTAN, EUC_2D, CEIL_2D, ATT, MAN_2D, MAX_2D, GREAT_CIRCLE, GEO = range(10)
 TSPLIB_METRICS = {
@@ -48,7 +47,7 @@ def geometry_of(points: Floats, metric: str) -> Geometry:
     return Geometry(points, METRICS[metric], np.empty((0, 0)))
 
 
-@register_jitable(forceinline=True)
+@inlined
 def distance(geometry: Geometry, a: int, b: int) -> Any:
     """The distance between the cities `a` and `b`."""
     points, metric, table = geometry
@@ -65,7 +64,7 @@ def distance(geometry: Geometry, a: int, b: int) -> Any:
     return math.sqrt(dx * dx + dy * dy)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def special_distance(metric: int, dx: float, dy: float, x_sum: float, same: bool) -> Any:
     """TSPLIB's distances, in which halves round up, and the great circle."""
     if metric == EUC_2D:
@@ -81,7 +80,7 @@ def special_distance(metric: int, dx: float, dy: float, x_sum: float, same: bool
     return 0.0 if same else _on_a_sphere(metric, dx, dy, x_sum)
 
 
-@register_jitable
+@jitable
 def _on_a_sphere(metric: int, north: float, east: float, latitude_sum: float) -> Any:
     if metric == GEO:
         q1, q2, q3 = math.cos(east), math.cos(north), math.cos(latitude_sum)

@@ -1,16 +1,15 @@
 """Two ways to change a tour, each priced from the few edges that it touches."""
 
-import numba
-from numba.extending import register_jitable
 from numpy.random import Generator
 
 from mcsupport.arguments import Ints
+from mcsupport.jit import compiled_move, inlined, jitable
 from mcsupport.tsp.metrics import Geometry, distance
 
 Places = tuple[int, int]
 
 
-@register_jitable(forceinline=True)
+@inlined
 def two_places(count: int, rng: Generator) -> Places:
     """Two different places in a tour, in order, with every pair equally likely."""
     # The whole part of one random number picks the first, and its fraction the second.
@@ -21,7 +20,7 @@ def two_places(count: int, rng: Generator) -> Places:
     return min(i, j), max(i, j)
 
 
-@numba.njit
+@compiled_move
 def propose_exchange(tour: Ints, cities: Geometry, rng: Generator) -> tuple[float, Places]:
     """Pick two places, and price the exchange of their cities."""
     if len(tour) <= 3:
@@ -30,7 +29,7 @@ def propose_exchange(tour: Ints, cities: Geometry, rng: Generator) -> tuple[floa
     return exchange_change(tour, cities, i, j), (i, j)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def exchange_change(tour: Ints, cities: Geometry, i: int, j: int) -> float:
     """The change in length if the cities at the places i < j trade places."""
     a, b, after_j = tour[i], tour[j], tour[j + 1 - len(tour)]
@@ -40,7 +39,7 @@ def exchange_change(tour: Ints, cities: Geometry, i: int, j: int) -> float:
     return change
 
 
-@numba.njit
+@jitable
 def rejoin(cities: Geometry, neighbor: int, old: int, new: int) -> float:
     """The cost of joining `neighbor` to the city `new` in place of `old`."""
     if neighbor == new:
@@ -49,14 +48,14 @@ def rejoin(cities: Geometry, neighbor: int, old: int, new: int) -> float:
     return cost
 
 
-@numba.njit
+@compiled_move
 def apply_exchange(tour: Ints, cities: Geometry, places: Places) -> None:
     """Exchange them."""
     i, j = places
     tour[i], tour[j] = tour[j], tour[i]
 
 
-@numba.njit
+@compiled_move
 def propose_reversal(tour: Ints, cities: Geometry, rng: Generator) -> tuple[float, Places]:
     """Pick two places, and price the reversal of the stretch between them."""
     if len(tour) <= 3:
@@ -65,7 +64,7 @@ def propose_reversal(tour: Ints, cities: Geometry, rng: Generator) -> tuple[floa
     return reversal_change(tour, cities, i, j), (i, j)
 
 
-@register_jitable(forceinline=True)
+@inlined
 def reversal_change(tour: Ints, cities: Geometry, i: int, j: int) -> float:
     """The change in length if tour[i:j] is reversed: a-b and c-d become a-c and b-d."""
     a, b, c, d = tour[i - 1], tour[i], tour[j - 1], tour[j]
@@ -74,7 +73,7 @@ def reversal_change(tour: Ints, cities: Geometry, i: int, j: int) -> float:
     return added - removed
 
 
-@numba.njit
+@compiled_move
 def apply_reversal(tour: Ints, cities: Geometry, places: Places) -> None:
     """Reverse the stretch."""
     i, j = shorter_side(places, len(tour))
@@ -82,7 +81,7 @@ def apply_reversal(tour: Ints, cities: Geometry, places: Places) -> None:
         tour[i + k], tour[j - 1 - k] = tour[j - 1 - k], tour[i + k]
 
 
-@register_jitable(forceinline=True)
+@inlined
 def shorter_side(places: Places, count: int) -> Places:
     """The stretch, or the rest if that is shorter: reversing either gives the same loop."""
     i, j = places

@@ -6,11 +6,11 @@ not symmetric either: a long edge can be removed, and is seldom offered back.
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.random import Generator
 
 from mcsupport.arguments import Ints
+from mcsupport.jit import compiled_move
 from mcsupport.tsp.cities import Cities
 from mcsupport.tsp.metrics import Geometry
 from mcsupport.tsp.moves import Places, apply_reversal, reversal_change, shorter_side
@@ -32,7 +32,7 @@ def neighborhood(cities: Cities) -> Neighborhood:
     return Neighborhood(cities.geometry, nearest)
 
 
-@numba.njit
+@compiled_move
 def propose_near_reversal(state: Any, near: Neighborhood, rng: Generator) -> tuple[float, Places]:
     """Pick a city and one of its neighbors, and price a reversal that would join them."""
     tour, place_of = state
@@ -47,7 +47,7 @@ def propose_near_reversal(state: Any, near: Neighborhood, rng: Generator) -> tup
     return reversal_change(tour, near.cities, i, j), (i, j)
 
 
-@numba.njit
+@compiled_move
 def apply_near_reversal(state: Any, near: Neighborhood, places: Places) -> None:
     """Reverse the stretch, and note where its cities now are."""
     tour, place_of = state

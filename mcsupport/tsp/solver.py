@@ -2,11 +2,10 @@
 
 import math
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 from typing import Any
@@ -18,10 +17,11 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints, Seed
-from mcsupport.kernel.cautions import INTERRUPTED
-from mcsupport.kernel.driver import Driver, Limits
+from mcsupport.engine.checkpoints import run_so_far
+from mcsupport.engine.interrupts import Signals, interruptible
+from mcsupport.engine.job import Job, Limits
+from mcsupport.engine.progress import is_wanted
 from mcsupport.kernel.problem import Problem
-from mcsupport.kernel.progress import is_wanted
 from mcsupport.kernel.run import Run
 from mcsupport.samplers import anneal
 from mcsupport.tsp.cities import Cities, random_cities, require_cities
@@ -109,39 +109,50 @@ def _solve(
     if setting.problem is None:
         tour = setting.outside(setting.start)
         idle = Problem(start=tour, energy=cities.length, move=lambda tour, rng: tour)
-        return replace(anneal(idle, 0, schedule=[0], keep_states=False), sampler="solve")
+        return replace(
+            anneal(idle, 0, schedule=[0], keep_states=False), sampler="solve", checkpoint=None
+        )
     left = max(deadline - time.perf_counter(), 0)
     budget, limit = (left, math.inf) if steps is None else (math.inf, left)
-    script = partial(_anneal_and_recombine, setting, steps)
-    drivers = [Driver(setting.problem, setting.start, rng, steps, budget) for rng in rngs]
-    jobs = [partial(driver.complete, "solve", script) for driver in drivers]
+    jobs = [Job.new("solve", setting.problem, setting.start, rng, steps, budget) for rng in rngs]
+    for job in jobs:
+        job.tuner = _Restarts(job.form.start, setting=setting)
+        job.begin([job.form.start], 0, PROBE if steps is None and budget > 0 else 0)
     return _in_threads(setting, jobs, Limits(limit, progress=progress))
 
 
-def _anneal_and_recombine(setting: Setting, steps: int | None, driver: Driver) -> Run:
-    """One worker's search."""
-    schedule = np.linspace(HOT * setting.mean_edge, 0, STAGES)[:, None]
-    length = int(REPLICA_STEPS * len(setting.cities)) + 100
-    tour, spent = driver.start, 0
+@dataclass
+class _Restarts:
+    """One worker's search: short anneals, each recombined with the best, and then a last one."""
 
-    def improved(best: Ints) -> Ints:
-        start = driver.once(setting.fresh_start, driver.rng) if spent else best
-        found = driver.pilot([start], schedule, length, record_every=length).best_state
-        return recombine(setting.cities, best, found).astype(City)
+    tour: Ints
+    setting: Setting
+    spent: int = 0  # steps
+    length: int = 0  # of the short anneal that has just ended
 
-    def has_room() -> bool:
-        if steps is not None:
-            return max(spent + length, FEWEST_REPLICAS * length) < REPLICAS_SHARE * steps
-        needed = (1 if spent else FEWEST_REPLICAS) * length * driver.pace
-        return driver.elapsed() + needed < REPLICAS_SHARE * driver.seconds
+    def steer(self, job: Job) -> None:
+        setting, account = self.setting, job.account
+        if self.length:
+            found = job.simulation.best_state()
+            self.tour = recombine(setting.cities, self.tour, found).astype(City)
+        self.spent += self.length
+        self.length = int(GROWTH * self.length) or int(REPLICA_STEPS * len(setting.cities)) + 100
+        schedule = np.linspace(HOT * setting.mean_edge, 0, STAGES)
+        if self._has_room(job):
+            start = setting.fresh_start(job.rng) if self.spent else self.tour
+            job.begin([start], schedule, self.length, record_every=self.length)
+        else:
+            account.steps = None if account.steps is None else account.steps - self.spent
+            job.begin_final([self.tour], schedule)
+            job.tuner = None
 
-    if steps is None and driver.seconds > 0:
-        driver.pilot([tour], 0, PROBE)
-    while driver.once(has_room):
-        tour, spent = driver.once(improved, tour), spent + length
-        length = int(GROWTH * length)
-    driver.steps = None if steps is None else steps - spent
-    return driver.final([tour], schedule)
+    def _has_room(self, job: Job) -> bool:
+        account, length = job.account, self.length
+        if account.steps is not None:
+            wanted = max(self.spent + length, FEWEST_REPLICAS * length)
+            return wanted < REPLICAS_SHARE * account.steps
+        needed = (1 if self.spent else FEWEST_REPLICAS) * length * job.pace
+        return account.elapsed + needed < REPLICAS_SHARE * account.seconds
 
 
 @dataclass(frozen=True)
@@ -152,37 +163,35 @@ class _Paused:
     runs: list[Run]
 
     def resumed(self, limits: Limits) -> Run:
-        return _in_threads(self.setting, [partial(_resumed, run) for run in self.runs], limits)
+        tuners = {_Restarts.__name__: _Restarts}
+        return _in_threads(self.setting, [run.checkpoint.job(tuners) for run in self.runs], limits)
+
+    def stored(self) -> None:
+        """A file holds the tour and the records, but not the solver's tables."""
 
 
-def _resumed(run: Run, limits: Limits) -> Run:
-    return run.checkpoint.resumed(limits) if run.checkpoint else run
-
-
-def _in_threads(setting: Setting, jobs: Sequence[Callable[[Limits], Run]], limits: Limits) -> Run:
+def _in_threads(setting: Setting, jobs: list[Job], limits: Limits) -> Run:
     """Run the first job here and the others beside it, and make one Run of their results."""
-    halt = threading.Event()
-    with ThreadPoolExecutor(len(jobs)) as pool:
-        others = [pool.submit(job, limits._replace(progress=False, halt=halt)) for job in jobs[1:]]
-        try:
-            runs = [jobs[0](limits)]
-            with suppress(KeyboardInterrupt):  # the others then halt, and say so
-                wait(others if runs[0].stopped != INTERRUPTED else [])
-        finally:
-            halt.set()
-    runs += [other.result() for other in others]
-    tours = (run.best_state for run in runs)
-    best = setting.outside(reduce(partial(recombine, setting.cities), tours))
-    stopped = next((run.stopped for run in runs if run.stopped), None)
-    return replace(
-        runs[0],
-        best_state=best,
-        best_energy=setting.given.length(best),
-        final_states=[setting.outside(runs[0].final_states[0])],
-        proposals=sum(run.proposals for run in runs),
-        stopped=stopped,
-        checkpoint=_Paused(setting, runs) if stopped else None,
-    )
+
+    def work(signals: Signals) -> Run:
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            quiet = limits._replace(progress=False)
+            others = [pool.submit(job.work, quiet, signals) for job in jobs[1:]]
+            reasons = [jobs[0].work(limits, signals), *(other.result() for other in others)]
+        stopped = next(filter(None, reasons), None)
+        runs = [run_so_far(job, stopped) for job in jobs]
+        tours = (run.best_state for run in runs)
+        best = setting.outside(reduce(partial(recombine, setting.cities), tours))
+        return replace(
+            runs[0],
+            best_state=best,
+            best_energy=setting.given.length(best),
+            final_states=[setting.outside(runs[0].final_states[0])],
+            proposals=sum(run.proposals for run in runs),
+            checkpoint=_Paused(setting, runs) if stopped else None,
+        )
+
+    return interruptible(work)
 
 
 @cache

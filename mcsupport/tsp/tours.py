@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints
-from mcsupport.kernel.compiler import cached_on_disk
+from mcsupport.jit import cached_on_disk
 from mcsupport.tsp.cities import Cities, require_cities
 from mcsupport.tsp.metrics import Geometry, distance
 from mcsupport.tsp.nearness import Nearness

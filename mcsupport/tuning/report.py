@@ -7,7 +7,8 @@ import numpy as np
 
 from mcsupport import arguments, ladders
 from mcsupport.arguments import Floats, Seed
-from mcsupport.kernel.driver import Driver
+from mcsupport.engine.checkpoints import carry_out
+from mcsupport.engine.job import Job, Limits
 from mcsupport.kernel.problem import Problem, require_problem
 from mcsupport.kernel.step import ONE_PAIR
 
@@ -56,18 +57,21 @@ def report_ladder(
     rungs = arguments.count("rungs", rungs, 2, ladders.MOST_RUNGS)
     steps = arguments.count("steps", steps, 2)
     corrections = arguments.count("corrections", corrections, 0, 100)
-    driver = Driver(problem, problem.starting_state(), arguments.generator(seed))
+    job = Job.new(
+        "temper", problem, problem.starting_state(), arguments.generator(seed), steps // 2
+    )
     old, new = (1, 0) if downward else (0, 1)  # their places in a pair, which is coldest first
     temperatures, rates = [arguments.number("first", first)], []
     means: list[float] = []
-    state = driver.start
+    state = job.form.start
     for _rung in range(1, rungs):
         states = [state, state]
         for correction in range(corrections + 1):
             following = ladders.report_step(temperatures[-1], gap, probability, downward=downward)
             pair = sorted([temperatures[-1], following])
             for _half in range(2):
-                run = driver.pilot(states, pair, steps // 2, swap_every=10, swap_scheme=ONE_PAIR)
+                job.begin_final(states, pair, swap_every=10, swap_scheme=ONE_PAIR)
+                run = carry_out(job, Limits())
                 states = run.final_states
             energies = run.energies.mean(axis=1)
             if correction < corrections:
@@ -82,5 +86,5 @@ def report_ladder(
         np.array(temperatures[order]),
         np.array(means[order]),
         np.array(rates[order]),
-        driver.proposals,
+        job.proposals,
     )

@@ -1,78 +1,183 @@
-"""The default schedule of ``anneal``."""
+"""The default schedule of ``anneal``: quench, reheat as far as there is time for, cool, quench.
 
+Heat is measured by the *odds* that an uphill proposal is accepted, and turned into a temperature
+afresh at each stage. docs/temperatures.md gives the steps in words. The constants were chosen on
+the problems that benchmarks/problems.py marks for development.
+"""
+
+import math
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import scipy
 
 from mcsupport.arguments import Floats
-from mcsupport.kernel.driver import Driver
-from mcsupport.tuning.survey import SHORTEST_PILOT, survey
+from mcsupport.engine.job import Job
+from mcsupport.tuning.costs import SIZES, Costs, Stretch, largest, take_stretch
 
 STAGES = 100
-COST = 2  # for planning under a clock: the cost of all, over the final run's
-STUCK = 0.15  # what the second half of the coldest trial gains, as a share of the first
-PLUNGE = (1 / 2, 1 / 4, 1 / 8, 1 / 16)
-SLOW_SPAN = 6  # freezing takes about this factor in temperature
-SPEED_UP = 3  # below that; any more would rush past a second, finer scale of the problem
+OPENING, LONG_OPENING, FEW_GAINS = 10, 25, 10  # stages of quench; more, if it has had few successes
+CLOSING, SMOOTH_CLOSING = 6, 20  # stages of the last quench, at least
+MEMORY = 200  # proposals: a stage of this many halves the weight of the earlier ones
+HOTTEST = 0.5  # odds: by then single moves can rearrange any state
+MELT_ODDS, SHORTEST_MELT, WORTH_A_MELT = 4, 20, 0.003  # odds; steps; the least odds that need one
+FIRST_WARMTH, WARMING = 0.002, 2.5  # odds, and their factor for each stage
+# How far reheating goes, as a share of the way up to the melted energy, and by what factor the
+# odds then fall. Without level moves, much of the height is mere vibration, and freezing is early.
+WITH_LEVEL_MOVES, WITHOUT_LEVEL_MOVES, RARE = (0.1, 15), (0.5, 3), 1e-3
+PLUNGE = 2  # further e-foldings of the odds, toward the end
+
+# Where moves are small beside the hills, costs grow as the chain climbs. Then it needs more heat.
+COST_GROWTH, MOST_LEVEL, SETTLED = 1.5, 0.05, 0.3
+HEATING, CAPACITY_DROP, LAST_HEATING = 4, 4, 40  # two factors, and a stage
+BOOST = 16  # of the odds: the whole run diffuses much farther than the stage that set the limit
+SMOOTH_END = 10  # odds: colder than this, a quench finds the bottom of a smooth well sooner
 
 
-def choose_schedule(driver: Driver) -> Floats:
-    """A schedule for the driver's final run.
-
-    Heat erases a good start, and the run may be too short to build another. So short trials begin
-    at every temperature of the survey, and the run begins at the hottest that does no harm.
-    """
-    steps = driver.steps_for(COST)
-    stages = survey(driver, steps // 40, steps // 200)[::-1] if steps else []
-    if not stages:  # as far as we can see, every temperature is the same
-        return np.zeros(1)
-    candidates = np.array([stage.temperature for stage in stages])
-    cold = candidates[0]
-    length = max(driver.steps_for(COST) // (3 * len(candidates)), SHORTEST_PILOT)
-    # The trials share their random numbers, so that they differ by their heat and not by luck.
-    seed = int(driver.once(driver.rng.integers, 2**63))
-
-    def trial(hot: float, seed: int) -> Any:
-        # It ends in a quench, so that trials that find the same minimum tie.
-        schedule = np.append(slow_then_fast(hot, cold), np.zeros(STAGES // 10))
-        run = driver.pilot([driver.start], schedule, length, seed, record_every=length // 2)
-        return run.energies[0]
-
-    traces = np.array([trial(hot, seed) for hot in candidates])
-    results = traces[:, -1]
-    limit = results.min() + _harm_allowed(traces) + cold
-    start, halfway, end = traces[0]
-    if halfway - end < STUCK * (start - halfway):
-        # The winner was partly lucky, and a lucky quench must not rule out all heat.
-        again = [trial(candidates[results.argmin()], seed + k)[-1] for k in (1, 2)]
-        limit = max(limit, np.mean([results.min(), *again]))
-    # Past the winner, more heat can only do more harm. A trial that says otherwise was lucky.
-    results[results.argmin() :] = scipy.optimize.isotonic_regression(results[results.argmin() :]).x
-    last = np.flatnonzero(results <= limit)[-1]
-    hot = np.interp(limit, results[last : last + 2], candidates[last : last + 2])
-    # A short survey may take a chain for frozen too soon, so the last stages plunge.
-    schedule = slow_then_fast(float(hot), cold)
-    schedule[-len(PLUNGE) :] *= PLUNGE
-    return schedule
+def _no_counts() -> Floats:
+    return np.zeros(len(SIZES))
 
 
-def _harm_allowed(traces: Floats) -> float:
-    """How much worse than the best a trial may end, since the real run has longer to recover.
+@dataclass
+class ScheduleTuner:
+    """Gives each stage its temperature when the run reaches it. Each phase is a method."""
 
-    ``traces[trial]`` is the energy at the start, halfway and at the end, coldest trial first. Heat
-    is worth a risk only as far as the coldest trial is getting stuck. The shares are empirical.
-    """
-    (start, halfway, end), best = traces[0], traces[:, -1].min()
-    slowing = max((start - halfway) - (halfway - end), 0)
-    worth = max(0.07 * (start - best), 0.5 * (slowing + end - best))
-    return float(min(worth, 0.03 * np.ptp(traces[:, -1])))
+    phase: str = "quench"
+    step: int = 0  # at which the last stage began
+    temperature: float = 0
+    uphill: Floats = field(default_factory=_no_counts)  # [bin] recent proposals
+    gains: Floats = field(default_factory=_no_counts)  # [bin] the quench's successes
+    gain_steps: Floats = field(default_factory=_no_counts)  # [bin] the sum of their step numbers
+    largest_fall: float = 0
+    largest_capacity: float = 0
+    halfway_energy: float = 0  # of the quench
+    may_be_smooth: bool = False
+    ceiling: float = 0  # the energy at which reheating stops
+    height: float = 0
+    warmth: float = 0  # the odds while reheating
+    first_odds: float = 0  # of the cooling, and until then the most that there is time for
+    fall: float = 1
+    first_stage: int = 0
+    last_stage: int = 0
 
+    def take_over(self, job: Job, options: dict[str, Any]) -> None:
+        """Begin the job's run."""
+        job.tuner = self
+        later = [math.nan] * (STAGES - 1) * (job.account.steps != 0)
+        job.begin_final([job.form.start], [0, *later], watched=True, **options)
 
-def slow_then_fast(hot: float, cold: float) -> Floats:
-    """Cool slowly from ``hot`` while the state takes shape, then faster, to polish it."""
-    knee = hot / SLOW_SPAN
-    logs = np.log([hot, knee, min(cold, knee / 2)])
-    times = np.cumsum([0, logs[0] - logs[1], (logs[1] - logs[2]) / SPEED_UP])
-    schedule: Floats = np.exp(np.interp(np.linspace(0, times[-1], STAGES), times, logs))
-    return schedule
+    def steer(self, job: Job) -> None:
+        simulation = job.simulation
+        if steps := simulation.step - self.step:
+            stretch = take_stretch(simulation, steps)
+            self.largest_fall = max(self.largest_fall, largest(stretch.downhill))
+            if self.phase != "melt":  # that stage is undone
+                self.uphill = self.uphill * 0.5 ** min(steps / MEMORY, 1) + stretch.uphill
+            self.temperature = getattr(self, f"_{self.phase}")(job, stretch)
+            self.step = simulation.step
+        for row in simulation.plan.temperatures[: simulation.stage + 1][::-1]:
+            if not math.isnan(row[0]):
+                break
+            row[0] = self.temperature  # a very short run passes several stages at once
+
+    def _quench(self, job: Job, stretch: Stretch) -> float:
+        """Go downhill, and judge from how soon that ends how much heat there is time for."""
+        simulation, costs = job.simulation, Costs(self.uphill, self.largest_fall)
+        step, stage, energy = simulation.step, simulation.stage, simulation.chains.energies[0]
+        self.gains = self.gains + stretch.downhill
+        self.gain_steps = self.gain_steps + stretch.downhill * (self.step + step) / 2
+        gains = float(self.gains.sum())
+        if stage <= OPENING // 2:
+            self.halfway_energy = float(energy)
+        if not costs or stage < (OPENING if gains >= FEW_GAINS else LONG_OPENING):
+            return 0
+
+        level = max(int(simulation.tally.accepted[0]) - gains, 0) / step  # moves that cost nothing
+        relaxation = self._relaxation_time(step, weighted=level < MOST_LEVEL)
+        # Any state can bear heat if its quench was over long ago, and one that was mended quickly
+        # can even in a short run. Level moves count against both: they keep a quench improving.
+        for_time = (step / relaxation / (5.5 + 35 * level)) ** 6 / 4
+        for_speed = 0.4 * min((gains + 1) / relaxation, 1) ** 3 / (1 + 100 * level) ** 2
+        self.first_odds = min(for_time + for_speed, HOTTEST)
+        self.height, self.fall = WITH_LEVEL_MOVES if level > RARE else WITHOUT_LEVEL_MOVES
+        self.last_stage = int(STAGES - max(CLOSING, 2 * stage * relaxation / step))
+        has_settled = self.halfway_energy - energy < SETTLED * costs.temperature(1)
+        self.may_be_smooth = bool(has_settled and level < MOST_LEVEL)
+        simulation.plan = simulation.plan._replace(strict_rungs=0)  # from here the heat is ours
+        worth_it = self.may_be_smooth or self.first_odds > WORTH_A_MELT
+        if worth_it and step - self.step >= SHORTEST_MELT:
+            self.phase, self.ceiling = "melt", float(energy)
+            return costs.temperature(MELT_ODDS)
+        return self._begin_cooling(job, stretch)
+
+    def _relaxation_time(self, step: int, weighted: bool) -> float:
+        """The mean step of the quench's gains.
+
+        If ``weighted``, all but the largest tenth count by their size, so that the endless
+        polishing of a continuous state does not pass for progress.
+        """
+        if not self.gains.any():
+            return step / 50  # the start was a minimum already
+        gains = self.gains.sum()
+        large = SIZES[self.gains.cumsum().searchsorted(0.9 * gains) if weighted else 0]
+        weights = np.minimum(SIZES, large) / large
+        mean = self.gain_steps @ weights / (self.gains @ weights)
+        # One more gain is imagined at half time, so that a few early ones prove nothing.
+        return float((gains * mean + step / 2) / (gains + 1))
+
+    def _melt(self, job: Job, stretch: Stretch) -> float:
+        """One very hot stage has shown how high the energy goes, and whether costs grow there."""
+        cold, hot = (Costs(counts, self.largest_fall) for counts in (self.uphill, stretch.uphill))
+        if (
+            self.may_be_smooth
+            and hot
+            and hot.temperature(0.25) > COST_GROWTH * cold.temperature(0.25)
+        ):
+            self.phase, self.first_odds = "climb", BOOST * MELT_ODDS
+            return self._climb(job, stretch)
+        self.ceiling += self.height * max(stretch.mean - self.ceiling, stretch.spread)
+        job.return_to_best()
+        self.phase, self.warmth = "warm", min(FIRST_WARMTH, self.first_odds)
+        return cold.temperature(self.warmth)
+
+    def _warm(self, job: Job, stretch: Stretch) -> float:
+        """Raise the odds until the energy reaches the ceiling, or there is no time for more."""
+        latest = (stretch.mean + job.simulation.chains.energies[0]) / 2
+        if max(stretch.mean, latest) > self.ceiling:
+            self.first_odds = self.warmth / math.sqrt(WARMING)
+        if WARMING * self.warmth > self.first_odds:
+            return self._begin_cooling(job, stretch)
+        self.warmth *= WARMING
+        return Costs(self.uphill, self.largest_fall).temperature(self.warmth)
+
+    def _climb(self, job: Job, stretch: Stretch) -> float:
+        """On smooth hills, heat for as long as the energy's fluctuations keep up."""
+        capacity, costs = (
+            stretch.capacity(self.temperature),
+            Costs(stretch.uphill, self.largest_fall),
+        )
+        self.largest_capacity = max(self.largest_capacity, capacity)
+        keeps_up = capacity > self.largest_capacity / CAPACITY_DROP
+        if costs and keeps_up and job.simulation.stage < LAST_HEATING:
+            self.first_odds = BOOST * costs.odds(self.temperature)
+            return HEATING * self.temperature
+        self.fall, self.last_stage = self.first_odds / SMOOTH_END, STAGES - SMOOTH_CLOSING
+        return self._begin_cooling(job, stretch)
+
+    def _begin_cooling(self, job: Job, stretch: Stretch) -> float:
+        self.phase, self.first_stage = "cool", job.simulation.stage
+        return self._cool(job, stretch)
+
+    def _cool(self, job: Job, stretch: Stretch) -> float:
+        stage, costs = job.simulation.stage, Costs(self.uphill, self.largest_fall)
+        if stage >= self.last_stage + CLOSING // 2:  # the chain has had time to settle where it is
+            self.phase = "polish"
+            job.return_to_best()
+        if stage >= self.last_stage:
+            return 0
+        done = (stage - self.first_stage) / (self.last_stage - self.first_stage)
+        odds = self.first_odds / self.fall**done * math.exp(-PLUNGE * done**2)
+        return costs.temperature(odds) if costs else self.temperature
+
+    def _polish(self, job: Job, stretch: Stretch) -> float:
+        return 0

@@ -4,37 +4,39 @@ A problem gives whole states (``move``) or changes (``propose`` and ``apply``), 
 or compiled. The loop sees only *working states*: a state together with what is kept beside it.
 """
 
-import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from numbers import Number
 from typing import Any
 
 import numpy as np
 from numba.extending import is_jitted
 from numpy.random import Generator
-from numpy.typing import ArrayLike
 
-from mcsupport.kernel import rules
-from mcsupport.kernel.compiler import compiled_loop, is_ours
-from mcsupport.kernel.loop import advance
+from mcsupport.engine import rules
+from mcsupport.engine.compiler import compiled_loop
+from mcsupport.engine.number_types import Precision, precision_of, refuse_cut_fractions
+from mcsupport.jit import is_built_in
+from mcsupport.kernel.loop import advance, state_of
 from mcsupport.kernel.problem import Problem
-from mcsupport.kernel.stacks import stack, state_of
-from mcsupport.kernel.states import copy_state, moving_from, numeric_shape, same_state, shown
+from mcsupport.states import copy_state, moving_from, numbers_in, numeric_shape, same_state, shown
 
 
 class Form:
     """One problem's loop, with the ways in and out of its working states."""
 
-    def __init__(self, problem: Problem, start: Any) -> None:
-        self.problem, self.start = problem, start
+    def __init__(self, problem: Problem, start: Any, energy: float) -> None:
+        self.problem, self.start, self.start_energy = problem, start, energy
         self.scalar, self.whole = isinstance(start, Number), problem.move is not None
-        shape = numeric_shape(start)
-        self.size = math.inf if shape is None else math.prod(shape)  # in numbers
+        self.numeric = numeric_shape(start) is not None
+        self.size = int(np.size(start if self.numeric else numbers_in(start)))
         pair = (problem.energy, problem.move) if self.whole else (problem.propose, problem.apply)
         given = pair[0], pair[1], problem.log_hastings
-        numeric = shape is not None and (self.scalar or isinstance(start, np.ndarray))
-        self.compiled = numeric and all(is_jitted(function) for function in given if function)
+        is_array = self.numeric and (self.scalar or isinstance(start, np.ndarray))
+        self.compiled = is_array and all(is_jitted(function) for function in given if function)
+        self.errors: list[Exception | None] = [None]  # why plain Python's last energy was NaN
+        if self.whole:
+            refuse_cut_fractions(problem.move, start)
         self.template = self._template(start) if self.compiled else None
         self.loop: Callable[..., int]
         if self.compiled:
@@ -47,24 +49,37 @@ class Form:
             self.loop = compiled_loop(self.rules, moves_are_numbers)
         else:
             self.rules = (
-                rules.plain_whole_states(*given)
+                rules.plain_whole_states(*given, self.errors)
                 if self.whole
-                else rules.plain_changes(*given, self._store_copy)
+                else rules.plain_changes(*given, self._state_in, self.errors)
             )
             self.loop, self.can_replay = partial(advance, *self.rules), False
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Form, (self.problem, self.start)
+    @cached_property
+    def precision(self) -> Precision:
+        """How far the problem's energies may be off by rounding."""
+        return precision_of(self.problem.energy(self.start), self.start, self.problem.data)
 
-    def numbers(self, values: ArrayLike) -> Any:
+    def numbers(self, values: Any) -> Any:
         """An array for the compiled loop, or a list, which plain Python indexes far faster."""
         array = np.array(values, order="C")
         return array if self.compiled else array.tolist()
 
-    def load(self, states: list[Any], energies: list[float]) -> Any:
-        """Working states for the loop, which share no memory with ``states`` or each other."""
-        working = list(map(self._working_state, states, energies))
-        return stack(working) if self.compiled else working
+    def load(self, states: list[Any], energies: Any, prepared: Any = None) -> Any:
+        """Working states for the loop, which share no memory with ``states`` or each other.
+
+        Compiled code holds them as the rows of an array, or of each array in a tuple.
+        """
+        working = list(map(self._working_state, states, energies, prepared or [None] * len(states)))
+        if not self.compiled:
+            return working
+        if isinstance(working[0], tuple):
+            return tuple(map(np.stack, zip(*working, strict=True)))
+        return np.stack(working)
+
+    def prepared(self, working_states: Any, replica: int) -> Any:
+        """What ``prepare`` made for a replica, as ``apply`` has kept it since."""
+        return self.problem.prepare and state_of(working_states, replica)[1:]
 
     def copied(self, working_states: Any) -> Any:
         """Working states that the loop's further steps will not change."""
@@ -94,6 +109,12 @@ class Form:
         shapes = {numeric_shape(state) for state in slots}
         return np.array(slots.tolist()) if len(shapes) == 1 and None not in shapes else slots
 
+    def as_slots(self, states: Any) -> Any:
+        """The reverse of ``all_stored``."""
+        if self.template is None:
+            return np.fromiter(states, object)
+        return np.reshape(states, (len(states), -1))
+
     def current(self, working_states: Any, replica: int) -> Any:
         """A copy of one replica's state."""
         slots = self.slots(1)
@@ -102,7 +123,8 @@ class Form:
 
     def proposal(self, working_states: Any, rng: Generator) -> tuple[float, Any]:
         """One call of ``propose`` for the first replica, from outside the loop."""
-        proposal = self.rules.propose(state_of(working_states, 0), self.problem.data, rng)
+        propose: Any = self.problem.propose
+        proposal = propose(state_of(working_states, 0), self.problem.data, rng)
         if not isinstance(proposal, tuple) or len(proposal) != 2:
             raise TypeError(f"propose must return (change, move), not {shown(proposal)}")
         return proposal
@@ -130,7 +152,7 @@ class Form:
 
     def _try_out(self) -> tuple[bool, bool]:
         """Whether moves are plain numbers, and whether a stretch of a run is worth replaying."""
-        if self.whole or is_ours(self.rules.propose):
+        if self.whole or is_built_in(self.rules.propose):
             return True, not self.whole
         with moving_from(self.start):
             (_, move), (_, again) = (
@@ -140,7 +162,7 @@ class Form:
         is_numbers = isinstance(move, Number | tuple) and numeric_shape(move) is not None
         return is_numbers or move is None, same_state(move, again)
 
-    def _working_state(self, state: Any, energy: float) -> Any:
+    def _working_state(self, state: Any, energy: float, prepared: Any) -> Any:
         if self.template is not None:
             held = np.array(state, self.template.dtype, order="C", ndmin=1)
         else:
@@ -149,9 +171,10 @@ class Form:
             return (
                 (held, np.array([energy]), held.copy()) if self.compiled else [held, energy, None]
             )
-        prepare = self.problem.prepare
-        return held if prepare is None else (held, *prepare(copy_state(state)))
+        if self.problem.prepare is None:
+            return held
+        return held, *(copy_state(prepared) or self.problem.prepare(copy_state(state)))
 
-    def _store_copy(self, slots: Any, slot: int, working_state: Any) -> None:
+    def _state_in(self, working_state: Any) -> Any:
         held = working_state if self.problem.prepare is None else working_state[0]
-        slots[slot] = held.item() if self._boxed else copy_state(held)
+        return held.item() if self._boxed else held

@@ -1,10 +1,14 @@
 """A progress bar that appears only once a run has proved to be long."""
 
 import os
+from contextvars import ContextVar
 from typing import Any
 
 DELAY_SECONDS = 2
 LAYOUT = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
+
+#: True within ``mc.repeat``, where the bars of many runs would collide.
+in_batch = ContextVar("in_batch", default=False)
 
 
 def is_wanted(progress: bool | None) -> bool:
@@ -16,7 +20,7 @@ class Progress:
     """``wanted=None`` shows it in a terminal or a notebook, unless TQDM_DISABLE is set."""
 
     def __init__(self, wanted: bool | None) -> None:
-        self.wanted = wanted if is_wanted(wanted) else False
+        self.wanted = wanted if is_wanted(wanted) and not in_batch.get() else False
         self.bar: Any = None
         self.task = ""
 
@@ -45,5 +49,6 @@ class Progress:
 
     def close(self) -> None:
         if self.bar is not None:
+            self.bar.n = self.bar.total  # a notebook would leave an unfinished bar behind, in red
             self.bar.close()
         self.bar, self.task = None, ""

@@ -2,20 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from mcsupport import arguments
 from mcsupport.arguments import Seed
-from mcsupport.kernel.forms import Form
+from mcsupport.engine.forms import Form
+from mcsupport.engine.number_types import refuse_cut_fractions
+from mcsupport.engine.rules import returned
+from mcsupport.kernel.loop import state_of
 from mcsupport.kernel.problem import Problem, require_problem
-from mcsupport.kernel.rules import returned
-from mcsupport.kernel.stacks import state_of
-from mcsupport.kernel.states import copy_state, moving_from, same_state, shown
+from mcsupport.states import copy_state, moving_from, same_state, shown
 
-ROUNDING = 1e-9  # of the energy, which is counted in double precision
-SINGLE_PRECISION = 1e-5  # of a change, which may not be
+SINGLE_PRECISION = 1e-5  # of a change, which may be less precise than the energy
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +64,8 @@ def check(problem: Problem, moves: int = 1000, *, start: Any = None, seed: Seed 
     require_problem(problem)
     moves, rng = arguments.count("moves", moves, 1), arguments.generator(seed)
     state = problem.starting_state(copy_state(problem.start if start is None else start))
-    form, energy = Form(problem, state), _repeatable_energy(problem, state)
+    energy = _repeatable_energy(problem, state)
+    form = Form(problem, state, energy)
     working = form.load([state], [energy])
     idle = forbidden = 0
     follows_seed, largest_change = True, 0.0
@@ -76,7 +79,13 @@ def check(problem: Problem, moves: int = 1000, *, start: Any = None, seed: Seed 
         if change is not None and change != math.inf:
             # An energy near zero may be the sum of large terms, whose size the changes reveal.
             largest_change = max(largest_change, abs(change) if math.isfinite(change) else 0)
-            _compare(change, energy, counted, abs(energy) + largest_change, state, trial)
+            allowed = form.precision.recount * (abs(energy) + largest_change)
+            allowed += SINGLE_PRECISION * abs(change)
+            if not abs(change - (counted - energy)) <= allowed < math.inf:
+                refuse_cut_fractions(
+                    partial(_whole_move, problem), state if not form.scalar else np.array([state])
+                )
+                raise _disagreement(change, energy, counted, state, trial)
         if counted == math.inf:
             forbidden += 1
             continue
@@ -121,13 +130,14 @@ def _repeatable_energy(problem: Problem, state: Any) -> float:
     return first
 
 
-def _compare(
-    change: float, before: float, after: float, size: float, state: Any, trial: Any
-) -> None:
-    counted = after - before
-    if abs(change - counted) <= ROUNDING * size + SINGLE_PRECISION * abs(change) < math.inf:
-        return
-    hint = ""
+def _whole_move(problem: Any, state: Any, rng: Generator) -> Any:
+    working = (state, *problem.prepare(state)) if problem.prepare else state
+    problem.apply(working, problem.data, problem.propose(working, problem.data, rng)[1])
+    return state
+
+
+def _disagreement(change: float, before: float, after: float, state: Any, trial: Any) -> ValueError:
+    counted, hint = after - before, ""
     if same_state(state, trial):
         hint = " The move never moved: apply must change the state in place."
     elif math.isclose(change, -counted, rel_tol=1e-6):
@@ -136,7 +146,7 @@ def _compare(
         hint = " That is the new energy, and not the change."
     elif counted and any(math.isclose(change / counted, k, rel_tol=1e-6) for k in (0.5, 2)):
         hint = " It is off by a factor of two."
-    raise ValueError(
+    return ValueError(
         f"the energy change disagrees with a recount: propose gave {change:.9g}, but the energy"
         f" went from {before:.9g} to {after:.9g}, a change of {counted:.9g}.{hint}\n"
         f"before: {shown(state)}\n after: {shown(trial)}"

@@ -1,0 +1,1 @@
+"""How a run is carried out: compiled, in chunks, within its limits, and saved as it goes."""

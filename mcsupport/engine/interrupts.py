@@ -1,0 +1,95 @@
+"""Holds Ctrl-C and SIGTERM back until a run is at a point from which it can be resumed."""
+
+import atexit
+import os
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mcsupport.kernel.run import Run
+
+HOW_TO_GO_ON = """the run was stopped, and is not lost.
+In a notebook, continue it with: run = mc.resume(mc.interrupted())
+In a script, call mc.interrupted() in an `except KeyboardInterrupt:` block. If the program ends \
+here instead, it saves the run and says where."""
+
+_latest: list[tuple[Run, KeyboardInterrupt]] = []
+
+
+class Signals:
+    """What has arrived. A first signal is only noted, unless the work may be broken into."""
+
+    def __init__(self) -> None:
+        self.received: int | None = None
+        self._fragile_threads: set[int] = set()
+
+    @contextmanager
+    def breaking_in(self, allowed: bool) -> Iterator[None]:
+        """If ``allowed``, a signal ends the block at once. The caller must undo its work."""
+        try:
+            if allowed:
+                self._fragile_threads.add(threading.get_ident())
+            yield
+        except (KeyboardInterrupt, Exception) as error:
+            # numba's compiler can turn an interrupt into an error of its own.
+            if not allowed or not (self.received or isinstance(error, KeyboardInterrupt)):
+                raise
+            self.received = self.received or signal.SIGINT
+        finally:
+            self._fragile_threads.discard(threading.get_ident())
+
+    def note(self, number: int, _: Any) -> None:
+        again, self.received = self.received is not None, number
+        if again or threading.get_ident() in self._fragile_threads:
+            raise KeyboardInterrupt
+
+
+def interruptible(work: Callable[[Signals], Run], saving: bool = False) -> Run:
+    """``work(signals)``, which returns early if there is one. The signal then takes its course."""
+    signals = Signals()
+    usual: dict[int, Any] = {signal.SIGINT: signal.default_int_handler}
+    if saving:
+        usual[signal.SIGTERM] = signal.SIG_DFL
+    # Only the main thread hears signals, and a program's own handler is left in place.
+    in_main = threading.current_thread() is threading.main_thread()
+    taken = [number for number in usual if in_main and signal.getsignal(number) is usual[number]]
+    try:
+        for number in taken:
+            signal.signal(number, signals.note)
+        run = work(signals)
+    finally:
+        for number in taken:
+            signal.signal(number, usual[number])
+        if signals.received == signal.SIGTERM:
+            signal.raise_signal(signal.SIGTERM)
+    if signals.received:
+        _latest[:] = [(run, KeyboardInterrupt(HOW_TO_GO_ON))]
+        raise _latest[0][1]
+    return run
+
+
+def interrupted() -> Run:
+    """The run that Ctrl-C, or a notebook's stop button, last stopped. ``resume`` continues it.
+
+    Raises
+    ------
+    LookupError
+        If no run of this process has been interrupted.
+    """
+    if not _latest:
+        raise LookupError("no run has been interrupted in this process")
+    return _latest[0][0]
+
+
+@atexit.register
+def _save_if_the_interrupt_ends_the_program() -> None:
+    for run, interrupt in _latest:
+        if getattr(sys, "last_value", None) is interrupt and "IPython" not in sys.modules:
+            handle, path = tempfile.mkstemp(".npz", "interrupted-run-")
+            os.close(handle)
+            run.save(path)
+            print(f"To continue: mc.resume(mc.load({path!r}, problem))", file=sys.stderr)

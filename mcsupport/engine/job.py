@@ -1,0 +1,252 @@
+"""Carries a run out in short chunks, between which it can be steered, stopped or saved."""
+
+import math
+import signal
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from mcsupport.engine.checks import check
+from mcsupport.engine.forms import Form
+from mcsupport.engine.interrupts import Signals
+from mcsupport.engine.progress import Progress
+from mcsupport.engine.records import NEVER
+from mcsupport.engine.simulation import Simulation
+from mcsupport.kernel.cautions import DRIFTED, INTERRUPTED, KILLED, ON_TARGET, OUT_OF_TIME
+from mcsupport.kernel.problem import Problem
+from mcsupport.kernel.run import Run
+from mcsupport.states import copy_state
+
+CHUNK_SECONDS = 0.1
+FEWEST_CHUNKS = 40  # in a run that is planned or limited by the clock
+EARLY_PROPOSALS = 1000  # a wrong energy change is an error if it shows by now, while little is lost
+
+
+class Limits(NamedTuple):
+    """What may end one call early, and whether to show its progress."""
+
+    seconds: float = math.inf
+    target: float = -math.inf
+    progress: bool | None = False
+
+
+class Tuner(Protocol):
+    """Chooses temperatures as a job goes along. All that it remembers is plain data."""
+
+    def steer(self, job: "Job") -> None:
+        """Begin the job's next simulation, or give its next stage a temperature in place of NaN."""
+
+
+@dataclass
+class Account:
+    """A job's budget, and what it has cost and found before its present simulation.
+
+    The final simulation takes ``steps``; or, if that is None, what is left of ``seconds``.
+    """
+
+    sampler: str
+    seed: int | None
+    steps: int | None
+    seconds: float
+    best_state: Any
+    best_energy: float
+    proposals: int = 0
+    undefined: int = 0
+    elapsed: float = 0  # seconds, compiling excluded
+    final_began: float | None = None  # None while tuning
+    drifted: bool = False
+    advice: str | None = None  # a tuner's caution
+
+
+@dataclass
+class Job:
+    """Any simulations that a tuner needs, and then the final one, whose records are kept."""
+
+    form: Form
+    rng: Generator
+    account: Account
+    tuner: Tuner | None = None
+    simulation: Simulation = field(init=False)
+    pace: float = math.inf  # seconds per proposal, lately
+
+    @classmethod
+    def new(
+        cls, sampler: str, problem: Problem, start: Any, rng: Generator,
+        steps: int | None, seconds: float = math.inf, seed: int | None = None,
+    ) -> "Job":  # fmt: skip
+        """A job at ``start``, with nothing to do yet."""
+        form = Form(problem, copy_state(start), problem.count(start))
+        return cls(form, rng, Account(sampler, seed, steps, seconds, form.start, form.start_energy))
+
+    def begin(
+        self, starts: list[Any], temperatures: ArrayLike, steps: int | None, **options: Any
+    ) -> None:
+        """One chain from each start. ``temperatures`` has one for each, or such a row per stage."""
+        if hasattr(self, "simulation"):
+            account = self.account
+            account.best_state, account.best_energy = self.best()
+            account.undefined += int(self.simulation.tally.undefined[0])
+            account.proposals = self.proposals
+        table = np.reshape(np.asarray(temperatures, dtype=float), (-1, len(starts)))
+        self.simulation = Simulation.new(self.form, self.rng, starts, table, steps, **options)
+
+    def begin_final(self, starts: list[Any], temperatures: ArrayLike, **options: Any) -> None:
+        """The same, for the simulation that takes the job's own steps or seconds."""
+        self.begin(starts, temperatures, self.account.steps, **options)
+        self.account.final_began = self.account.elapsed
+
+    def lengthen(self, steps: int) -> None:
+        """Add steps to the final simulation."""
+        simulation, account = self.simulation, self.account
+        if not self.is_final or len(simulation.plan.stage_ends) > 1:
+            raise ValueError(
+                "steps can be added only to a run whose temperatures are fixed. Resume one that was"
+                " still tuning without them. For one that cools, make a longer run"
+            )
+        account.steps = steps + (simulation.step if account.steps is None else simulation.end)
+        simulation.plan.stage_ends[0], account.seconds = account.steps, math.inf
+
+    @property
+    def is_final(self) -> bool:
+        return self.account.final_began is not None
+
+    @property
+    def proposals(self) -> int:
+        """All so far."""
+        return self.account.proposals + self.simulation.step * self.simulation.rungs
+
+    def best(self) -> tuple[Any, float]:
+        """The best state so far, and its energy."""
+        state, energy = self.simulation.best_state(), float(self.simulation.tally.best_energy[0])
+        if not self.form.whole:
+            energy = self.form.problem.count(state)
+        if self.account.best_energy < energy:
+            return copy_state(self.account.best_state), self.account.best_energy
+        return state, energy
+
+    def return_to_best(self) -> None:
+        """Put the only chain at the best state so far."""
+        self._audit()  # the recount that follows would hide any drift
+        (state, energy), chains = self.best(), self.simulation.chains
+        self.simulation.chains = chains._replace(states=self.form.load([state], [energy]))
+        chains.energies[0] = energy
+
+    def work(
+        self, limits: Limits, signals: Signals, between: Callable[[], None] = lambda: None
+    ) -> str | None:
+        """Run to the end, calling ``between`` before each chunk; or else say what stopped it."""
+        account, progress, chunk = self.account, Progress(limits.progress), 1.0
+        longest = min(CHUNK_SECONDS, min(account.seconds, limits.seconds) / FEWEST_CHUNKS)
+        self.simulation.advance(self.simulation.step, -math.inf, signals)  # this compiles
+        earlier, began, proposals = account.elapsed, time.perf_counter(), self.proposals
+        try:
+            while True:
+                seconds = time.perf_counter() - began
+                account.elapsed = earlier + seconds
+                if account.steps is None and self.is_final:
+                    self._plan_by_clock()
+                while self.tuner and self._needs_steering():
+                    self.tuner.steer(self)
+                    chunk = max(chunk / 100, 1)  # steps may be far slower at the new temperature
+                if self.simulation.step >= self.simulation.end:
+                    self._audit()
+                    return None
+                if signals.received:
+                    return INTERRUPTED if signals.received == signal.SIGINT else KILLED
+                if self._is_on(limits.target):
+                    return ON_TARGET
+                if seconds >= limits.seconds and self.proposals > proposals:
+                    return OUT_OF_TIME  # but however short a call is, it makes some headway
+                between()
+                self._show(progress, seconds)
+                self._run_chunk(chunk, limits.target, signals)
+                chunk = min(30 * chunk, longest / self.pace) + 1
+        finally:
+            progress.close()
+
+    def result(self, stopped: str | None, report: dict[str, Any], checkpoint: Any) -> Run:
+        """The run so far, given its simulation's ``report``. Records of tuning are left out."""
+        account, simulation = self.account, self.simulation
+        table = np.array(simulation.plan.temperatures)
+        if not self.is_final:
+            table = np.full((1, 1), math.nan)
+            report = Simulation.new(self.form, self.rng, [self.form.start], table, 0).report()
+        best_state, best_energy = self.best()
+        return Run(
+            **report | {"best_state": best_state},
+            sampler=account.sampler,
+            best_energy=best_energy,
+            proposals=self.proposals,
+            temperatures=table[-1] if account.sampler == "temper" else table[:, 0],
+            optimization_only=self.form.problem.optimization_only or len(table) > 1,
+            stopped=stopped,
+            seed=account.seed,
+            undefined=account.undefined + int(simulation.tally.undefined[0]),
+            drifted=account.drifted,
+            advice=account.advice,
+            checkpoint=checkpoint,
+        )
+
+    def _needs_steering(self) -> bool:
+        simulation = self.simulation
+        if simulation.step >= simulation.end:
+            return not self.is_final
+        return math.isnan(simulation.plan.temperatures[simulation.stage][0])
+
+    def _run_chunk(self, proposals: float, target: float, signals: Signals) -> None:
+        simulation, before, began = self.simulation, self.proposals, time.perf_counter()
+        first, steps = simulation.step, int(proposals / simulation.rungs) or 1
+        stop = min(
+            first + steps, simulation.plan.stage_ends[simulation.stage if self.tuner else -1]
+        )
+        if before < EARLY_PROPOSALS and not self.form.whole:
+            stop = min(stop, first + math.ceil((EARLY_PROPOSALS - before) / simulation.rungs))
+        simulation.advance(int(stop), self._within_rounding(target), signals, min(self.pace, 1))
+        if made := self.proposals - before:
+            pace = (time.perf_counter() - began + 1e-7) / made
+            # A chunk that was cut short may be so brief that the call itself sets its pace.
+            self.pace = pace if simulation.step == first + steps else min(pace, self.pace)
+        if before < EARLY_PROPOSALS <= self.proposals:
+            self._audit()
+
+    def _within_rounding(self, target: float) -> float:
+        """A running sum of changes may just miss a target that a recount would show is reached."""
+        if self.form.whole or target == -math.inf:
+            return target
+        return target + self.form.precision.drift * max(abs(target), abs(self.form.start_energy))
+
+    def _is_on(self, target: float) -> bool:
+        lowest = min(self.account.best_energy, self.simulation.tally.best_energy[0])
+        if lowest > self._within_rounding(target):
+            return False
+        return self.best()[1] <= target + self.form.precision.recount * abs(target)
+
+    def _audit(self) -> None:
+        if self.account.drifted or not self.simulation.has_drifted():
+            return
+        # The check tells a mistake from mere rounding, as under a huge penalty.
+        if self.proposals < EARLY_PROPOSALS + self.simulation.rungs:
+            check(self.form.problem, start=self.form.start)
+        self.account.drifted = True
+        warnings.warn(DRIFTED, stacklevel=2)
+
+    def _plan_by_clock(self) -> None:
+        """Move the ends of the stages to come, so that they share the time equally."""
+        account, simulation = self.account, self.simulation
+        if self.pace < math.inf:
+            ends, stage = simulation.plan.stage_ends, simulation.stage
+            times = np.linspace(account.final_began or 0, account.seconds, len(ends) + 1)
+            steps = (times[stage + 1 :] - account.elapsed).clip(0) / (self.pace * simulation.rungs)
+            ends[stage:] = (simulation.step + steps.clip(0, NEVER).astype(np.int64)).tolist()
+
+    def _show(self, progress: Progress, seconds: float) -> None:
+        simulation, account = self.simulation, self.account
+        task = account.sampler if self.is_final else f"{account.sampler}: tuning"
+        done = simulation.step / simulation.end if self.is_final else None
+        progress.show(seconds, task, done, min(account.best_energy, *simulation.tally.best_energy))

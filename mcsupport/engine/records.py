@@ -1,0 +1,128 @@
+"""Keeps a run's log within bounds, however long the run and however early it stops.
+
+A log starts dense, and is thinned whenever it is full.
+"""
+
+import math
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcsupport.arguments import LARGEST_COUNT
+from mcsupport.engine.forms import Form
+from mcsupport.kernel.loop import Log, Plan
+from mcsupport.states import parts_of
+
+NEVER = 2 * LARGEST_COUNT
+DEFAULT_RECORDS = 10_000
+LARGEST_LOG_BYTES = 4 * 2**30
+SMALL_STATE = 32  # numbers: states up to this size are recorded by default
+OBJECT_BYTES = 100  # about what Python needs to hold one named value
+MONITORED_COLUMNS, FEWEST_COLUMNS = 4096, 64  # shared among the rungs; for each
+MONITORED_NUMBERS, FEWEST_LOOKS, MOST_LOOKS = 2**20, 1024, 8192
+
+
+@dataclass
+class Recording:
+    """What one simulation keeps."""
+
+    keeps_states: bool
+    most_records: int
+    interval: int  # the steps between records that thinning is to arrive at
+    columns: int  # how many numbers are monitored on each rung
+    looks: int  # how many times, at most
+
+    def first_interval(self) -> int:
+        """The default interval without its factors of 2, 3 and 5, which thinning puts back."""
+        if self.most_records != DEFAULT_RECORDS + 1:
+            return self.interval
+        return self.interval // math.gcd(self.interval, 30**50)
+
+
+def room_for_chains(
+    form: Form, steps: int | None, chains: int, record_every: int | None, keep_states: bool | None
+) -> tuple[int, int]:
+    """How many records of ``chains`` fit in the limit, and how many chains' records would.
+
+    Raises ValueError if the records that are asked for don't fit.
+    """
+    record_bytes = 32 + _keeps_states(form, keep_states) * _state_bytes(form)
+    wanted = (steps or 0) // record_every if record_every else min(steps or 0, DEFAULT_RECORDS)
+    room = max(LARGEST_LOG_BYTES // (record_bytes * chains), 6)
+    if wanted >= room:
+        raise ValueError(
+            f"record_every={record_every} would fill {wanted * chains * record_bytes / 2**30:,.1f}"
+            f" GiB with records, and the limit is {LARGEST_LOG_BYTES // 2**30} GiB: record less"
+            " often" + ", or pass keep_states=False" * _keeps_states(form, keep_states)
+        )
+    return room, LARGEST_LOG_BYTES // (record_bytes * (wanted + 1))
+
+
+def plan_recording(
+    form: Form, steps: int | None, rungs: int, samples: bool,
+    record_every: int | None, keep_states: bool | None,
+) -> Recording:  # fmt: skip
+    """``samples`` says whether the run's states need watching, for its effective samples."""
+    room, _ = room_for_chains(form, steps, rungs, record_every, keep_states)
+    keeps = _keeps_states(form, keep_states)
+    records_serve = keeps and form.numeric and form.size <= SMALL_STATE
+    columns = min(form.size, max(MONITORED_COLUMNS // rungs, FEWEST_COLUMNS))
+    columns = 0 if records_serve or not samples else columns
+    looks = min(max(MONITORED_NUMBERS // (columns * rungs + 1), FEWEST_LOOKS), MOST_LOOKS)
+    return Recording(
+        keeps_states=keeps,
+        most_records=room if record_every else min(room, DEFAULT_RECORDS + 1),
+        interval=record_every or max(1, math.ceil((steps or 0) / DEFAULT_RECORDS)),
+        columns=columns,
+        looks=looks * (columns > 0),
+    )
+
+
+def new_log(form: Form, recording: Recording, records: int, rungs: int, best_state: Any) -> Log:
+    """All of a log's memory is claimed here, so that a run can't fail for it at the end."""
+    shape = records, rungs
+    return Log(
+        steps=np.empty(records, np.int64),
+        temperatures=np.empty(shape),
+        energies=np.empty(shape),
+        replicas=np.empty(shape, np.int64),
+        states=form.slots(records * rungs * recording.keeps_states),
+        monitored=np.empty((recording.looks * rungs, recording.columns)),
+        best_state=best_state,
+    )
+
+
+def thinned(recording: Recording, plan: Plan, log: Log, step: int) -> Plan:
+    """Drop records in place, if the next would not fit. Returns the plan for those to come."""
+    rungs = log.energies.shape[1]
+    if step + 1 >= recording.most_records * plan.record_every:
+        left = recording.interval // plan.record_every
+        factor = next((factor for factor in (5, 4, 3) if left and left % factor == 0), 2)
+        for rows in log.steps, log.temperatures, log.energies, log.replicas:
+            _keep_every(factor, rows)
+        _keep_every(factor, log.states, rungs)
+        plan = plan._replace(record_every=factor * plan.record_every)
+    if step + 1 >= recording.looks * plan.monitor_every > 0:
+        _keep_every(2, log.monitored, rungs)
+        plan = plan._replace(monitor_every=2 * plan.monitor_every)
+    return plan
+
+
+def _keep_every(factor: int, slots: Any, together: int = 1) -> None:
+    rows = slots.reshape(len(slots) // together, together, *slots.shape[1:])
+    rows[: -(-len(rows) // factor)] = rows[::factor]
+
+
+def _keeps_states(form: Form, keep_states: bool | None) -> bool:
+    if keep_states is None:  # the states of a lopsided move would pass for samples
+        return form.size <= SMALL_STATE and not form.problem.optimization_only
+    return keep_states
+
+
+def _state_bytes(form: Form) -> int:
+    if form.template is not None:
+        return int(form.template.nbytes)
+    parts = [part for _, part in parts_of(form.start)]
+    return sum(OBJECT_BYTES + max(sys.getsizeof(part), 8 * np.size(part)) for part in parts)

@@ -1,0 +1,266 @@
+"""One set of chains on its way through one plan. It can be paused, stored and continued."""
+
+import bisect
+import copy
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from mcsupport.arguments import Floats, Ints
+from mcsupport.engine import records
+from mcsupport.engine.forms import Form
+from mcsupport.engine.interrupts import Signals
+from mcsupport.engine.records import NEVER, Recording
+from mcsupport.kernel import loop
+from mcsupport.kernel.loop import Chains, Log, Plan, Tally
+from mcsupport.kernel.step import EVEN_ODD
+
+LARGE_STATE = 2000  # numbers: beyond this, copying each new best may cost more than a replay
+COPY_SECONDS = 3e-10  # per number
+NOTICEABLE = 1e-3  # of the present energies: a smaller drift does no harm
+
+
+@dataclass
+class Simulation:
+    """The arguments of the loop, and the step that it has reached."""
+
+    form: Form
+    rng: Generator
+    recording: Recording
+    plan: Plan
+    chains: Chains
+    tally: Tally
+    log: Log
+    step: int = 0
+    chunk_with_best: tuple[Any, ...] | None = None
+
+    @classmethod
+    def new(
+        cls, form: Form, rng: Generator, starts: list[Any], temperatures: Floats, steps: int | None,
+        *, swap_every: int = NEVER, swap_scheme: int = EVEN_ODD, strict_rungs: int = NEVER,
+        record_every: int | None = None, keep_states: bool | None = False,
+        samples: bool = False, watched: bool = False,
+    ) -> "Simulation":  # fmt: skip
+        """One chain from each start. The rows of ``temperatures[stage, rung]`` share the steps.
+
+        With ``steps=None`` the caller says when the stages end, as it goes.
+        """
+        stages, rungs = temperatures.shape
+        recording = records.plan_recording(form, steps, rungs, samples, record_every, keep_states)
+        ends = [NEVER if steps is None else steps * (k + 1) // stages for k in range(stages)]
+        plan = Plan(
+            temperatures=form.numbers(temperatures),
+            stage_ends=form.numbers(ends),
+            swap_every=swap_every if rungs > 1 else NEVER,
+            swap_scheme=swap_scheme,
+            record_every=record_every or recording.first_interval(),
+            monitor_every=form.size if recording.looks else NEVER,  # a look costs about a sweep
+            strict_rungs=strict_rungs,
+        )
+        energies = [form.start_energy if s is form.start else form.problem.count(s) for s in starts]
+        labels = energies, [loop.NOT_STARTED] * rungs, range(rungs), [0]
+        chains = Chains._make([form.load(starts, energies), *map(form.numbers, labels)])
+        counts = [np.zeros(size, np.int64) for size in (rungs, rungs - 1, rungs - 1, rungs, 1)]
+        changes = np.zeros((2 * watched, loop.BINS_PER_OCTAVE * loop.OCTAVES), np.int64)
+        moments = form.numbers([energies[0], 0.0, 0.0])
+        tally = Tally._make([*map(form.numbers, [*counts, [min(energies)]]), changes, moments])
+        length = min((steps or 0) // plan.record_every + 1, recording.most_records)
+        log = records.new_log(form, recording, length, rungs, form.slots(1))
+        rules = form.rules
+        loop.record(0, 0, temperatures[0], rules.store, chains, log)
+        if recording.looks:
+            loop.store_all(log.monitored, 0, rules.monitor, chains)
+        rules.store(log.best_state, 0, loop.state_of(chains.states, int(np.argmin(energies))))
+        return cls(form, rng, recording, plan, chains, tally, log)
+
+    @property
+    def rungs(self) -> int:
+        return len(self.chains.replica_at)
+
+    @property
+    def end(self) -> int:
+        return int(self.plan.stage_ends[-1])
+
+    @property
+    def stage(self) -> int:
+        """The stage of the next step."""
+        return bisect.bisect_right(self.plan.stage_ends, self.step)
+
+    def states(self) -> list[Any]:
+        """A copy of each rung's state."""
+        return [self.form.current(self.chains.states, k) for k in self.chains.replica_at]
+
+    def advance(self, stop: int, target: float, signals: Signals, pace: float = 0) -> None:
+        """Run on toward the step ``stop``, or to the energy ``target``. An interrupt undoes it all.
+
+        ``pace`` is the expected time of a proposal. It affects only the speed.
+        """
+        stop = self._make_room(stop)
+        # A state may improve about as many times as it has numbers.
+        copying, running = COPY_SECONDS * self.form.size**2, pace * (stop - self.step) * self.rungs
+        replays = self.form.can_replay and self.form.size > LARGE_STATE and copying > running
+        best, best_slot = self.tally.best_energy[0], self.log.best_state[0]
+        before = self._snapshot() if replays or not self.form.compiled else None
+        call = self.chains, self.tally, self.rng, self.step, stop, target
+        reached = None
+        # Compiled code can't be broken into, but the compiler can: it runs in an empty chunk.
+        with signals.breaking_in(not self.form.compiled or stop == self.step):
+            reached = self._loop(*call, -math.inf if replays else math.inf)
+        if reached is None:
+            if not self.form.compiled and before:
+                self.log.best_state[0] = best_slot
+                self.chains, self.tally, self.rng.bit_generator.state = before
+            return
+        if self.tally.best_energy[0] < best:
+            self.chunk_with_best = (*before, self.step, reached) if replays and before else None
+        self.step = reached
+
+    def has_drifted(self) -> bool:
+        """Whether the running energies have parted from a recount of their states."""
+        if self.form.whole:
+            return False  # every energy is a recount
+        counted = np.array([self.form.problem.count(state) for state in self.states()])
+        running = np.take(self.chains.energies, self.chains.replica_at)
+        past = np.abs(self.log.energies[: self.step // self.plan.record_every + 1])
+        largest = max(np.abs(counted).max(), past[0].max()) or 1
+        # Rounding that is slight beside a huge early energy can still swamp the later ones.
+        present = max(np.abs(counted).max(), np.median(past[-100:]), min(largest, 1))
+        allowed = min(self.form.precision.drift * max(largest, present), NOTICEABLE * present)
+        return not (np.abs(counted - running) <= allowed).all()
+
+    def best_state(self) -> Any:
+        """A copy of it. A large one is found by replaying the chunk in which it was visited."""
+        if self.chunk_with_best is not None:
+            chains, tally, generator_state, step, stop = self.chunk_with_best
+            self.chunk_with_best = None
+            rng, best = copy.deepcopy(self.rng), self.tally.best_energy[0]
+            rng.bit_generator.state = generator_state
+            unrecorded = self.plan._replace(record_every=NEVER, monitor_every=NEVER)
+            self._loop(chains, tally, rng, step, stop, best, best, unrecorded)
+            if tally.best_energy[0] != best:
+                raise RuntimeError("propose is not repeatable: draw all random numbers from rng")
+        return self.form.stored(self.log.best_state, 0)
+
+    def swap_rates(self) -> Floats:
+        """[pair] The share of swaps accepted."""
+        return _shares(self.tally.swaps_made, self.tally.swaps_tried)
+
+    def report(self) -> dict[str, Any]:
+        """The fields of a Run that say what these chains did. The records are views of the log."""
+        plan, log, rungs = self.plan, self.log, self.rungs
+        taken, looks = (self.step // every + 1 for every in (plan.record_every, plan.monitor_every))
+        states = monitored = None
+        if self.recording.keeps_states:
+            states = _by_rung(self.form.all_stored(log.states[: taken * rungs]), rungs)
+        if self.recording.looks:
+            monitored = _by_rung(log.monitored[: looks * rungs], rungs)
+        return {
+            "best_state": self.best_state(),
+            "steps": self.step,
+            "record_steps": log.steps[:taken],
+            "record_temperatures": log.temperatures[:taken].T,
+            "energies": log.energies[:taken].T,
+            "replicas": log.replicas[:taken].T,
+            "states": states,
+            "monitored": monitored,
+            "final_states": self.states(),
+            "acceptance": _shares(self.tally.accepted, np.full(rungs, self.step)),
+            "swap_rates": self.swap_rates(),
+            "round_trips": int(sum(self.tally.round_trips)),
+        }
+
+    def plain_data(self, report: dict[str, Any]) -> dict[str, Any]:
+        """All that ``restored`` needs. It shares its arrays with the ``report``."""
+        states = self.chains.states
+        return {
+            "report": report,
+            "recording": vars(self.recording),
+            "plan": self.plan._asdict(),
+            "chains": self.chains._replace(states=None)._asdict(),
+            "prepared": [self.form.prepared(states, replica) for replica in range(self.rungs)],
+            "tally": self.tally._asdict(),
+        }
+
+    @classmethod
+    def restored(cls, form: Form, rng: Generator, data: dict[str, Any]) -> "Simulation":
+        """The simulation that gave this ``plain_data``, sharing nothing that it will change."""
+
+        def converted(values: dict[str, Any]) -> dict[str, Any]:
+            return {key: form.numbers(v) if np.ndim(v) else v for key, v in values.items()}
+
+        report, recording = data["report"], Recording(**data["recording"])
+        chains = Chains(**converted(data["chains"]))
+        states = [report["final_states"][rung] for rung in np.argsort(chains.replica_at)]
+        chains = chains._replace(states=form.load(states, chains.energies, data["prepared"]))
+        tally = Tally(**converted(data["tally"]))._replace(changes=data["tally"]["changes"].copy())
+        rungs, taken = report["energies"].shape
+        log = records.new_log(form, recording, taken, rungs, form.slots(1))
+        log.best_state[:] = form.as_slots([report["best_state"]])
+        log.steps[:], log.temperatures[:] = report["record_steps"], report["record_temperatures"].T
+        log.energies[:], log.replicas[:] = report["energies"].T, report["replicas"].T
+        if recording.keeps_states:
+            log.states[:] = form.as_slots(_by_time(report["states"]))
+        if recording.looks:
+            log.monitored[: report["monitored"].shape[1] * rungs] = _by_time(report["monitored"])
+        plan = Plan(**converted(data["plan"]))
+        return cls(form, rng, recording, plan, chains, tally, log, report["steps"])
+
+    def _make_room(self, stop: int) -> int:
+        """Thin or enlarge the log as needed. Returns how far toward ``stop`` it then reaches."""
+        recording, old = self.recording, self.log
+        if stop > self.step:
+            self.plan = records.thinned(recording, self.plan, old, self.step)
+        every = self.plan.record_every
+        stop = min(stop, recording.most_records * every - 1)
+        stop = min(stop, (recording.looks or 1) * self.plan.monitor_every - 1)
+        if stop // every >= len(old.steps):  # the run's length was not known, or has been added to
+            length = min(min(2 * stop, self.end) // every + 1, recording.most_records)
+            self.log = records.new_log(self.form, recording, length, self.rungs, old.best_state)
+            for new_rows, old_rows in zip(self.log, old, strict=True):
+                new_rows[: len(old_rows)] = old_rows
+        return stop
+
+    def _snapshot(self) -> tuple[Chains, Tally, Any]:
+        states, *labels = self.chains
+        chains = Chains._make([self.form.copied(states), *map(copy.copy, labels)])
+        return chains, Tally._make(map(copy.copy, self.tally)), self.rng.bit_generator.state
+
+    def _loop(
+        self, chains: Chains, tally: Tally, rng: Generator,
+        step: int, stop: int, target: float, copy_below: float, plan: Plan | None = None,
+    ) -> int:  # fmt: skip
+        form, stage = self.form, bisect.bisect_right(self.plan.stage_ends, step)
+        # numpy need not warn of an overflow to which only the package's own heat has led.
+        quiet: Any = "ignore" if self.plan.strict_rungs < self.rungs else None
+        try:
+            with np.errstate(all=quiet):
+                reached = form.loop(
+                    form.problem.data, plan or self.plan, chains, tally, self.log, rng,
+                    step, stage, stop, target, copy_below,
+                )  # fmt: skip
+            if reached == loop.FAULT and form.errors[0]:
+                raise form.errors[0]
+        except Exception as error:
+            error.add_note(f"It was raised {form.whereabouts(chains.states, chains.moving[0])}")
+            raise
+        if reached == loop.FAULT or tally.best_energy[0] == -math.inf:
+            place = form.whereabouts(chains.states, chains.moving[0])
+            raise ValueError(f"the energy became minus infinity or NaN {place}")
+        return int(reached)
+
+
+def _by_rung(slots: Any, rungs: int) -> Any:
+    return slots.reshape(len(slots) // rungs, rungs, *slots.shape[1:]).swapaxes(0, 1)
+
+
+def _by_time(by_rung: Any) -> Any:
+    return by_rung.swapaxes(0, 1).reshape(-1, *by_rung.shape[2:])
+
+
+def _shares(made: Ints, tried: Ints) -> Floats:
+    known = np.greater(tried, 0)
+    shares: Floats = np.divide(made, tried, out=np.full(len(made), np.nan), where=known)
+    return shares

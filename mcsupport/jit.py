@@ -1,0 +1,130 @@
+"""The package's ways of compiling a function. Only this module uses numba's private parts."""
+
+import hashlib
+import operator
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import extending, types
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+SOURCE_ROOT = Path(__file__).parent.parent
+IMPORT = re.compile(r"^from (mcsupport[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_built_in: dict[int, Any] = {}
+
+
+def jitable(function: Function, **options: bool) -> Function:
+    """Plain Python when Python calls it, and compiled when compiled code does."""
+    return cast(Function, extending.register_jitable(inline="never", **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """``jitable``, and built into its compiled callers, which saves the cost of a call."""
+    return jitable(function, forceinline=True)
+
+
+def without_refcounts(function: Function) -> Function:
+    """``jitable``, for code that makes no arrays and so need not count references to them."""
+    return jitable(function, _nrt=False)
+
+
+def with_refcounts(function: Function, counting: bool) -> Function:
+    """Inlined, and counting references to arrays or not, whatever its caller does."""
+    options = {"_nrt": counting, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def built_in(function: Function) -> Function:
+    """Marks a fixed part of the package that makes no arrays. Loops over these are cached."""
+    _built_in[id(function)] = function
+    return function
+
+
+def compiled_move(function: Function) -> Function:
+    """``numba.njit``, for a built-in problem's ``propose`` or ``apply``."""
+    return built_in(cast(Function, numba.njit(function)))
+
+
+def is_built_in(function: Any) -> bool:
+    """By identity: a name can be borrowed, as ``functools.wraps`` does."""
+    return id(function) in _built_in
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(OSError):  # a full disk only means compiling again next time
+            super().save_overload(*entry)
+
+
+def cached_on_disk(function: Function, callees: Iterable[Any] = ()) -> Function:
+    """Compile a function once per machine, or once per process if nothing can be written.
+
+    numba's cache watches only the function's own file, and would run old code after an edit to
+    something that it calls. So the name that it is cached under holds a digest of all the source
+    that it can reach: its module, those of ``callees``, and whatever they import.
+    """
+    modules = frozenset(each.__module__ for each in (function, *callees))
+    function.__qualname__ += "_" + _digest_of_imports(modules)
+    compiled = numba.njit(nogil=True)(function)
+    with suppress(RuntimeError):  # numba found no folder to write to
+        compiled._cache = _OptionalCache(function)
+    return cast(Function, compiled)
+
+
+def source_digest(paths: Iterable[Path]) -> str:
+    """A fingerprint that changes with any edit to these files."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:16]
+
+
+@cache
+def _digest_of_imports(modules: frozenset[str]) -> str:
+    paths, waiting = set(), list(modules)
+    while waiting:
+        path = SOURCE_ROOT / (waiting.pop().replace(".", "/") + ".py")
+        if path not in paths:
+            paths.add(path)
+            waiting += _imports(path)
+    return source_digest(filter(Path.is_file, paths))
+
+
+@cache
+def _imports(path: Path) -> list[str]:
+    """The package's modules that a file imports, among other names that are not modules."""
+    found = IMPORT.findall(path.read_text("utf-8")) if path.is_file() else []
+    members = [f"{parent}.{name}" for parent, names in found for name in re.findall(r"\w+", names)]
+    return [parent for parent, _ in found] + members
+
+
+def compile_as_row_lookup(function: Callable[[Any, int], Any]) -> None:
+    """In compiled code, ``function(rows, k)`` is row k of an array, or of each array in a tuple.
+
+    The look-up is written straight into its caller. An ordinary compiled function would add to the
+    reference count of the row that it returns, and a caller that doesn't count would leak it.
+    """
+
+    def row_type(rows: Any) -> Any:
+        if isinstance(rows, types.Array):
+            return rows.copy(ndim=rows.ndim - 1)
+        return types.BaseTuple.from_types([row_type(part) for part in rows])
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (kind, index_type), (rows, index) = signature.args, values
+
+        def row(array_type: Any, array: Any) -> Any:
+            indexing = row_type(array_type)(array_type, index_type)
+            return context.get_function(operator.getitem, indexing)(builder, (array, index))
+
+        if isinstance(kind, types.Array):
+            return row(kind, rows)
+        parts = [row(part, builder.extract_value(rows, k)) for k, part in enumerate(kind)]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    extending.type_callable(function)(lambda context: lambda rows, index: row_type(rows))
+    extending.lower_builtin(function, types.Any, types.Integer)(lower)
