@@ -73,7 +73,10 @@ def name_of_number(state: Any, index: int) -> str:
 
 def block_sums(numbers: Floats, blocks: int) -> Floats:
     """The sums of equal blocks of consecutive numbers: the numbers themselves, if they are few."""
-    sums: Floats = np.pad(numbers, (0, -len(numbers) % blocks)).reshape(blocks, -1).sum(axis=1)
+    padded = np.concatenate(
+        [numbers, np.zeros(-len(numbers) % blocks or blocks * (not numbers.size))]
+    )
+    sums: Floats = padded.reshape(blocks, -1).sum(axis=1)
     return sums
 
 

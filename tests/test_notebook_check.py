@@ -16,6 +16,8 @@ from tests.notebooks import ROOT, write_notebook
 from tools.outputs import same_text
 from tools.refresh import refresh
 
+pytestmark = pytest.mark.slow
+
 SETUP = """
 import warnings
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
@@ -79,7 +81,6 @@ def outcomes(tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", CHANGES)
-@pytest.mark.slow
 def test_the_check_fails_when(case, outcomes):
     assert outcomes[case] == "FAILED"
 
@@ -89,7 +90,6 @@ def test_the_check_passes_when(case, outcomes):
     assert outcomes[case] == "PASSED"
 
 
-@pytest.mark.slow
 def test_a_figure_drawn_before_setup_cannot_be_stored(tmp_path):
     path = write_notebook(tmp_path / "a.ipynb", "import matplotlib.pyplot as plt; plt.plot([1])")
     with pytest.raises(SystemExit, match="escapes the check"):

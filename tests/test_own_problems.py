@@ -205,6 +205,7 @@ def test_good_runs_have_no_cautions():
     assert mc.anneal(tours(60, 1), 10**6, seed=1).cautions == []
 
 
+@pytest.mark.slow
 def test_effective_samples_predict_the_scatter_of_the_mean():
     runs = [mc.metropolis(BOWL, 1, 3000, seed=seed) for seed in range(100)]
     scatter = np.mean([run.states[0, 300:].mean() ** 2 for run in runs])

@@ -141,6 +141,7 @@ for problem in mc.tsp.problem(cities), mc.tsp.problem(cities, "exchange"), mc.la
 """
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_run_in_any_process_compiled_or_not():
     outputs = {
         subprocess.check_output(

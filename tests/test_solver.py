@@ -71,6 +71,7 @@ def test_many_copies_of_few_places_and_a_straight_line():
     assert mc.tsp.solve(line, steps=100, seed=1).best_energy == pytest.approx(2 * 5 * 2999)
 
 
+@pytest.mark.slow
 def test_a_lattice_with_all_its_ties_comes_close_to_its_known_optimum():
     lattice = mc.tsp.Cities(np.indices((30, 30)).reshape(2, -1).T)
     assert 900 <= mc.tsp.solve(lattice, seed=1).best_energy < 1.01 * 900

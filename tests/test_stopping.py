@@ -64,6 +64,7 @@ def test_a_compiled_run_in_many_sittings_equals_one(sample, large, monkeypatch):
     assert mc.resume(run) is run
 
 
+@pytest.mark.slow
 def test_a_target_stops_the_run_and_a_pickle_of_it_resumes(sample):
     problem = dataclasses.replace(spin_glass(20, 1), validate=lambda spins: spins)
     whole = sample(problem, 20_000, seed=3)

@@ -115,6 +115,7 @@ def test_too_many_records_are_refused_before_any_step(sampler, large):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the process's size from /proc")
+@pytest.mark.slow
 def test_a_log_that_only_just_fits_in_memory_is_finished():
     script = """
 import resource, mcsupport as mc

@@ -153,6 +153,7 @@ def test_each_rung_can_have_its_own_start():
     assert run.final_states == [0.1, 0.2, 0.3]
 
 
+@pytest.mark.slow
 def test_a_gentle_term_is_not_lost_under_a_steep_one():
     """The congestion penalty freezes at T = 10,000, and the wire length at T = 5."""
     circuit = mc.chips.datapath(seed=5)

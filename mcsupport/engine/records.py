@@ -17,6 +17,7 @@ from mcsupport.states import parts_of
 
 NEVER = 2 * LARGEST_COUNT
 DEFAULT_RECORDS = 10_000
+DENSE = 20  # steps between records: enough for a run that stops early
 LARGEST_LOG_BYTES = 4 * 2**30
 SMALL_STATE = 32  # numbers: states up to this size are recorded by default
 OBJECT_BYTES = 100  # about what Python needs to hold one named value
@@ -36,7 +37,7 @@ class Recording:
 
     def first_interval(self) -> int:
         """The default interval without its factors of 2, 3 and 5, which thinning puts back."""
-        if self.most_records != DEFAULT_RECORDS + 1:
+        if self.most_records != DEFAULT_RECORDS + 1 or self.interval <= DENSE:
             return self.interval
         return self.interval // math.gcd(self.interval, 30**50)
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numba
+import numpy as np
 from numba import types
 from numba.extending import overload
 from numpy.random import Generator
@@ -21,6 +22,7 @@ from mcsupport.states import block_sums, copy_state, numbers_in
 
 #: What Python raises where compiled code gives NaN or infinity, as for math.log(0).
 UNDEFINED = ArithmeticError, ValueError
+SCALARS, MINUS_INFINITY = (float, int, np.integer), -math.inf  # named once, for speed
 
 
 class Rules(NamedTuple):
@@ -68,8 +70,9 @@ def plain_whole_states(energy: Any, move: Any, log_hastings: Any, errors: Any) -
             counted = energy(returned(trial) if trial is None else trial)  # the test saves a call
         except UNDEFINED as error:
             errors[0], counted = error, math.nan
-        counted = float(counted) if isinstance(counted, float | int) else one_number(counted)
-        return math.nan if counted == -math.inf else counted - held[1], counted
+        if type(counted) is not float:
+            counted = float(counted) if isinstance(counted, SCALARS) else one_number(counted)
+        return counted - held[1] if counted > MINUS_INFINITY else math.nan, counted
 
     def apply(held: list[Any], data: None, trial_energy: float) -> None:
         held[0], held[1] = held[2], trial_energy

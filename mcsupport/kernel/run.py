@@ -131,8 +131,9 @@ class Run:
         chosen = self.temperatures[~np.isnan(self.temperatures)]
         if chosen.size == 0:
             return rows
-        # The default schedule opens with a quench, so an anneal is described from its hottest.
-        first, last = chosen.max() if self.sampler == "anneal" else chosen[0], chosen[-1]
+        first, last = chosen[0], chosen[-1]
+        if first == 0:  # the default schedule opens with a quench, and melts for just one stage
+            first = np.minimum(chosen[1:], chosen[:-1]).max(initial=0)
         rows["temperature"] = f"{first:.3g}" if first == last else f"{first:.3g} to {last:.3g}"
         rows["moves accepted"] = _span(self.acceptance)
         if len(self.acceptance) > 1:

@@ -53,8 +53,8 @@ def solve(
 
     A step kicks the tour and descends to a local minimum, and the Metropolis rule accepts it or
     not. If the budget allows, several short anneals are recombined before the last, whose records
-    the Run holds. They are not Boltzmann samples. The short ones count as pilot runs: in
-    ``proposals``, and not in ``steps``.
+    the Run holds. They are not Boltzmann samples. The short ones count in ``proposals``,
+    and not in ``steps``.
 
     Parameters
     ----------

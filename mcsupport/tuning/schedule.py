@@ -25,6 +25,7 @@ FIRST_WARMTH, WARMING = 0.002, 2.5  # odds, and their factor for each stage
 # How far reheating goes, as a share of the way up to the melted energy, and by what factor the
 # odds then fall. Without level moves, much of the height is mere vibration, and freezing is early.
 WITH_LEVEL_MOVES, WITHOUT_LEVEL_MOVES, RARE = (0.1, 15), (0.5, 3), 1e-3
+AT_LEISURE = 0.3  # the share in a run that is hundreds of times as long as its quench
 PLUNGE = 2  # further e-foldings of the odds, toward the end
 
 # Where moves are small beside the hills, costs grow as the chain climbs. Then it needs more heat.
@@ -100,6 +101,8 @@ class ScheduleTuner:
         for_speed = 0.4 * min((gains + 1) / relaxation, 1) ** 3 / (1 + 100 * level) ** 2
         self.first_odds = min(for_time + for_speed, HOTTEST)
         self.height, self.fall = WITH_LEVEL_MOVES if level > RARE else WITHOUT_LEVEL_MOVES
+        if self.gain_steps.sum() <= 0.6 * gains * step / stage:  # nearly all in the first stage
+            self.height = max(self.height, AT_LEISURE)
         self.last_stage = int(STAGES - max(CLOSING, 2 * stage * relaxation / step))
         has_settled = self.halfway_energy - energy < SETTLED * costs.temperature(1)
         self.may_be_smooth = bool(has_settled and level < MOST_LEVEL)
