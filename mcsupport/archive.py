@@ -38,6 +38,8 @@ def write(path: FilePath, fields: dict[str, Any]) -> None:
             return value
         if kind in CONTAINERS.values():
             return [kind.__name__, [encode(item) for item in value]]
+        if kind is complex:
+            return ["complex", value.real, value.imag]
         if kind is dict:
             return ["dict", [[encode(key), encode(item)] for key, item in value.items()]]
         if kind is np.ndarray and value.dtype == object:
@@ -74,6 +76,8 @@ def read(path: FilePath, allow_pickle: bool, only: str | None = None) -> dict[st
         match entry:
             case ["dict", pairs]:
                 return {decode(key): decode(item) for key, item in pairs}
+            case ["complex", real, imaginary]:
+                return complex(real, imaginary)
             case ["objects", shape, items]:
                 return np.fromiter(map(decode, items), object).reshape(shape)
             case ["scalar", array]:

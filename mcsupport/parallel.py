@@ -1,5 +1,6 @@
 """Runs an experiment over many seeds."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -40,7 +41,10 @@ def repeat(
     jobs = -1 if workers is None else arguments.count("workers", workers, 1, 4096)
     # joblib would hand large arrays over read-only, and numba compiles anew for those.
     parallel = joblib.Parallel(n_jobs=jobs, max_nbytes=None)
-    return list(parallel(joblib.delayed(_in_batch)(experiment, seed) for seed in seeds))
+    with warnings.catch_warnings():
+        # joblib takes the memory that compiling needs for a leak, and harmlessly renews the worker.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        return list(parallel(joblib.delayed(_in_batch)(experiment, seed) for seed in seeds))
 
 
 def _in_batch(experiment: Callable[[Item], Result], seed: Item) -> Result:

@@ -54,11 +54,14 @@ def parts_of(state: Any, name: str = "state", within: tuple[int, ...] = ()) -> I
 
 def numbers_in(state: Any) -> Floats:
     """A state as a flat array. Each text gets a numeric code, so that a change in it shows."""
-    parts = [
-        np.ravel(zlib.crc32(repr(part).encode()) if numeric_shape(part) is None else part).real
-        for _, part in parts_of(state)
-    ]
-    return np.concatenate([[], *parts]).astype(float)
+    return np.concatenate([[], *(_flat_numbers(part) for _, part in parts_of(state))])
+
+
+def _flat_numbers(part: Any) -> Any:
+    if numeric_shape(part) is None:
+        return [zlib.crc32(repr(part).encode())]
+    numbers = np.ravel(part)
+    return list(map(hash, numbers)) if numbers.dtype == object else numbers.real  # as for 2**2000
 
 
 def name_of_number(state: Any, index: int) -> str:

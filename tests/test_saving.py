@@ -132,6 +132,13 @@ def test_another_problem_is_refused(other, tmp_path):
         mc.load(tmp_path / "run.npz", other)
 
 
+def test_a_hastings_ratio_that_was_added_since_is_refused(tmp_path):
+    problem = mc.Problem(start=0.0, energy=abs, move=lambda x, rng: x + rng.normal())
+    mc.metropolis(problem, 1, 100, seed=1, save=tmp_path / "run.npz")
+    with pytest.raises(ValueError, match="not the problem"):
+        mc.load(tmp_path / "run.npz", dataclasses.replace(problem, log_hastings=lambda x, y: y - x))
+
+
 def test_a_damaged_file_is_refused_or_was_damaged_where_it_does_not_matter(tmp_path):
     path, rng = tmp_path / "run.npz", np.random.default_rng(0)
     run = mc.metropolis(F, 1, 200, seed=1, save=path)
@@ -183,6 +190,7 @@ def test_a_run_of_solve_can_be_saved_to_read(tmp_path):
 
 
 ATOMS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
+ATOMS |= st.complex_numbers(allow_nan=False)
 
 
 @given(

@@ -127,3 +127,21 @@ run = mc.metropolis(problem, 1, 3 * 10**6, record_every=1, seed=1)  # a log of 1
 assert run.states.shape == (1, 3 * 10**6 + 1)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_run_that_never_leaves_a_flat_penalty_says_so(sample):
+    problem = mc.Problem(
+        start=50.0,
+        energy=lambda x: x * x if abs(x) < 1 else 1e6,
+        move=lambda x, rng: x + rng.normal(),
+    )
+    assert "never changed" in sample(problem, 100, seed=1).cautions[0]
+
+
+def test_a_state_may_be_a_number_too_large_for_a_float():
+    def flip(bits, rng):
+        return bits ^ (1 << int(rng.integers(1100)))
+
+    run = mc.temper(mc.Problem(start=2**1099, energy=int.bit_count, move=flip), 500, seed=1)
+    assert run.best_energy == run.best_state.bit_count()
+    assert "temper" in repr(run)

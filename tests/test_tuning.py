@@ -124,6 +124,7 @@ def test_a_costly_energy_gets_its_steps_in_by_the_clock(sampler, monkeypatch):
     run = sampler(problem, seconds=4, seed=1)
     assert run.stopped is None
     assert 170 <= run.proposals <= 205
+    assert len(run.temperatures) > 1
     assert run.steps * len(run.energies) >= (run.proposals if sampler is mc.anneal else 90)
 
 

@@ -53,7 +53,9 @@ class Checkpoint:
             if not np.allclose(energies, wanted, given._form.precision.recount, 0):
                 fault = f"the energies of its start and best state are {energies}, not {wanted}"
             elif "fingerprint" in data and not _moves_match(given._form, data["fingerprint"]):
-                fault = "the moves differ"
+                fault = (
+                    "its moves, or their energies, differ. (A move must not rely on a set's order.)"
+                )
         except Exception as error:
             fault = f"it fails on the run's state {shown(data['start'])}, with {error!r}"
         if fault:
@@ -172,7 +174,7 @@ def _fingerprint(form: Form) -> list[float]:
     trial = Simulation.new(form, rng, [form.start], table, FINGERPRINT_STEPS, **options)
     trial.advance(trial.end, -np.inf, Signals())
     seen = *trial.log.energies.flat, *np.flatnonzero(trial.tally.changes), rng.random()
-    return list(map(float, seen))
+    return [*map(float, seen), float(form.problem.log_hastings is None)]
 
 
 def _moves_match(form: Form, saved: list[float]) -> bool:

@@ -37,6 +37,8 @@ def cautions(run: "Run") -> Iterator[str]:
         )
     if run.steps == 0 or run.stopped == ON_TARGET:
         return
+    if run.acceptance.min() > TIMID and np.ptp(run.energies) == 0:
+        yield "The energy never changed. If the start lies within a flat penalty, begin elsewhere."
     if run.advice:
         yield run.advice
     if run.sampler == "temper":

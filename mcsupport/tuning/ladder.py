@@ -68,7 +68,8 @@ class LadderTuner:
             simulation.plan.temperatures[1][0] = temperature
             return None
         state, costs = simulation.states()[0], Costs(stretch.uphill, self.largest_fall)
-        if self.phase == "settle":
+        if self.phase == "settle":  # a chain that is still falling has only its falls to show
+            costs = costs or Costs(stretch.downhill, self.largest_fall)
             return self._settled(job, state, temperature, costs)
 
         visit = ends.measured(temperature, self.first_state, state, stretch, costs, steps)
@@ -92,6 +93,8 @@ class LadderTuner:
         elif costs:
             self.phase = "climb"
             self._visit(job, state, max(costs.temperature(FIRST_ODDS), temperature))
+        elif self._has_room(job, 1):
+            self._visit(job, state, temperature)
         else:  # as far as we can see, every temperature is the same
             self._begin_final(job, np.array([self.coldest or 1.0]), [state])
 
