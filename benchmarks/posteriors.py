@@ -67,7 +67,11 @@ def with_dynesty(log_likelihood, count, seed):
     import dynesty
 
     rng = np.random.default_rng(seed)
-    sampler = dynesty.NestedSampler(log_likelihood, lambda u: 20 * u - 10, count, rstate=rng)
+    # On the bananas, a run with its default way of sampling had not ended after eight minutes.
+    sample = "rwalk" if log_likelihood.__name__ == "two_bananas" else "auto"
+    sampler = dynesty.NestedSampler(
+        log_likelihood, lambda u: 20 * u - 10, count, sample=sample, rstate=rng
+    )
     sampler.run_nested(print_progress=False)
     results = sampler.results
     return results.samples, results.importance_weights(), results.logz[-1], results.logzerr[-1]

@@ -14,13 +14,14 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 try:
     import numba
     from llvmlite.binding import ffi
     from numba import extending, types
-    from numba.core import caching, event
+    from numba.core import caching, codegen, compiler, event
 
     COMPILES = not numba.config.DISABLE_JIT
 except ModuleNotFoundError:
@@ -35,7 +36,33 @@ NO_C_ENTRY = {"no_cfunc_wrapper": True}  # nothing calls us from C, and it takes
 _built_in: dict[int, Any] = {}
 
 
-def njit(function: Function, **options: bool) -> Function:
+
+if COMPILES:
+
+    class _UnoptimizedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+        """Holds a function's intermediate code for its callers, and makes no machine code."""
+
+        codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+        def _optimize_final_module(self) -> None:
+            pass
+
+        def _finalize_final_module(self) -> None:
+            self._finalized = True
+
+    class _InnerPipeline(compiler.Compiler):  # type: ignore[misc]
+        """Leaves optimizing to the outermost function. numba would repeat it at every level."""
+
+        def compile_extra(self, function: Any) -> Any:
+            generator = self.state.targetctx.codegen()
+            self.state.library = _UnoptimizedLibrary(generator, function.__qualname__)
+            return super().compile_extra(function)
+
+    #: Options for a function that only compiled code ever calls in its compiled form.
+    INNER = {"pipeline_class": _InnerPipeline, "no_cpython_wrapper": True}
+
+
+def njit(function: Function, **options: Any) -> Function:
     """``numba.njit``."""
     return cast(Function, numba.njit(**NO_C_ENTRY, **options)(function)) if COMPILES else function
 
@@ -58,7 +85,7 @@ def is_tuple(numba_type: Any) -> bool:
 def jitable(function: Function, **options: bool) -> Function:
     """Plain Python when Python calls it, and compiled when compiled code does."""
     if COMPILES:
-        extending.register_jitable(inline="never", **NO_C_ENTRY, **options)(function)
+        extending.register_jitable(inline="never", **NO_C_ENTRY, **INNER, **options)(function)
     return function
 
 
@@ -73,8 +100,9 @@ def without_refcounts(function: Function) -> Function:
 
 
 def with_refcounts(function: Function, counting: bool) -> Function:
-    """Inlined, and counting references to arrays or not, whatever its caller does."""
-    return njit(function, _nrt=counting, forceinline=True, no_cpython_wrapper=True)
+    """For compiled callers only: inlined, and counting references to arrays or not."""
+    source = getattr(function, "py_func", function)
+    return njit(source, _nrt=counting, forceinline=True, **INNER) if COMPILES else function
 
 
 def built_in(function: Function) -> Function:

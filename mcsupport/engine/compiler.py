@@ -50,6 +50,7 @@ def compiled_loop(rules: Rules, moves_are_numbers: bool) -> Callable[..., int]:
     if all(map(jit.is_built_in, rules)):
         names = " ".join(f"{function.__module__}.{function.__qualname__}" for function in rules)
         loop.__qualname__ = "loop_" + hashlib.sha256(names.encode()).hexdigest()[:16]
+        scope |= {name: jit.with_refcounts(scope[name], False) for name in ("propose", "apply")}
         return jit.cached_on_disk(loop, rules)
     scope |= {name: _counting(scope[name]) for name in ("propose", "apply", "log_hastings")}
     compiled: Callable[..., int] = jit.njit(loop, nogil=True)

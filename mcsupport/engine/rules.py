@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from mcsupport.jit import built_in, inlined, is_tuple, jitable, njit, overload
+from mcsupport.jit import built_in, inlined, is_tuple, jitable, overload, with_refcounts
 from mcsupport.kernel.loop import EnergyAfter, Store
 from mcsupport.kernel.problem import one_number
 from mcsupport.kernel.step import Apply, Hastings, Propose
@@ -132,7 +132,7 @@ def returned(state: Any) -> Any:
 
 
 def _compiled(function: Any) -> Any:
-    return njit(function, forceinline=True)
+    return with_refcounts(function, True)
 
 
 def _plain_monitor(state_in: Any) -> Store:
