@@ -5,6 +5,7 @@ import textwrap
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from numbers import Number
 from typing import Any
 
@@ -101,15 +102,16 @@ def same_state(one: Any, other: Any) -> bool:
 
 def numeric_shape(state: Any) -> tuple[int, ...] | None:
     """The shape of a number, a numeric array or a flat sequence of numbers; else None."""
-    if isinstance(state, float | int | np.bool_ | Number):  # the abstract class alone is slow
-        return ()
+    if type(state) in (list, tuple):
+        return (len(state),) if all(map(_is_number, map(type, state))) else None
     if isinstance(state, np.ndarray):
         return state.shape if state.dtype.kind in "biufc" else None
-    if type(state) in (list, tuple) and all(
-        issubclass(kind, Number) for kind in set(map(type, state))
-    ):
-        return (len(state),)
-    return None
+    return () if _is_number(type(state)) or isinstance(state, np.bool_) else None
+
+
+@cache  # asking an abstract class is slow
+def _is_number(kind: type) -> bool:
+    return issubclass(kind, Number)
 
 
 @contextmanager

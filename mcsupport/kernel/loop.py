@@ -42,6 +42,7 @@ class Plan(NamedTuple):
     record_every: int
     monitor_every: int
     strict_rungs: int  # on this many of the coldest a NaN is an error; above, it is forbidden
+    watch_until: int = 2**62  # the last step that counts toward a tally's changes and moments
 
 
 class Chains(NamedTuple):
@@ -108,7 +109,8 @@ def advance(
     if a change in energy was NaN on a strict rung.
     """
     states, energies, _, replica_at, moving = chains
-    rungs, is_watched = len(replica_at), len(tally.changes) > 0
+    rungs, watch_until = len(replica_at), plan.watch_until if len(tally.changes) else 0
+    accepted_on, best_energy = tally.accepted, tally.best_energy
     next_swap = (step // plan.swap_every + 1) * plan.swap_every
     next_record = (step // plan.record_every + 1) * plan.record_every
     next_look = (step // plan.monitor_every + 1) * plan.monitor_every
@@ -126,16 +128,16 @@ def advance(
                 accepted, change = metropolis_step(
                     state, temperatures[rung], propose, apply, log_hastings, data, rng
                 )
-                if is_watched:
+                if step <= watch_until:
                     watch(tally, energies[replica], change)
                 if accepted:
-                    tally.accepted[rung] += 1
-                    energies[replica] = energy_after(state, energies[replica], change)
-                    if energies[replica] < tally.best_energy[0]:
-                        tally.best_energy[0] = energies[replica]
-                        if energies[replica] <= copy_below:
+                    accepted_on[rung] += 1
+                    energy = energies[replica] = energy_after(state, energies[replica], change)
+                    if energy < best_energy[0]:
+                        best_energy[0] = energy
+                        if energy <= copy_below:
                             store(log.best_state, 0, state)
-                        if energies[replica] <= target:
+                        if energy <= target:
                             stop = pause = step
                 elif change != change:  # only NaN differs from itself
                     if rung < plan.strict_rungs:
@@ -183,9 +185,10 @@ def watch(tally: Tally, energy: float, change: float) -> None:
     """Count what one proposal would cost, and the energy that it was made from."""
     if 0 < abs(change) < math.inf:
         tally.changes[int(change > 0), bin_of(abs(change))] += 1
-    deviation = energy - tally.moments[0]
-    tally.moments[1] += deviation
-    tally.moments[2] += deviation * deviation
+    moments = tally.moments
+    deviation = energy - moments[0]
+    moments[1] += deviation
+    moments[2] += deviation * deviation
 
 
 @inlined

@@ -21,39 +21,35 @@ class NeighborSearch:
     def __init__(self, cities: Cities, among: Ints | None = None) -> None:
         import scipy
 
-        self.cities = cities
+        self.cities, self.norm = cities, NORMS.get(cities.metric, 2)
         self.among = np.arange(len(cities)) if among is None else among
         self.tree: Any = None
         if cities.metric != "matrix":
-            self.extent = np.ptp(_embedded(cities, self.among), axis=0).max() or 1
-            self.points = self._points(np.arange(len(cities)))
+            self.points = _jittered(cities, self.among)
             torus = cities.metric == "torus"
-            self.tree = scipy.spatial.cKDTree(self.points[self.among], boxsize=torus or None)
-
-    def closest(self, origins: Ints, count: int) -> Ints:
-        """[origin, rank] The ``count`` nearest, or all if there are fewer. An origin may be one."""
-        count = min(count, len(self.among))
-        if self.tree is None:
-            return _closest_in_table(self.cities.geometry.table, origins, self.among, count)
-        _, ranked = self.tree.query(self.points[origins], count, p=NORMS.get(self.cities.metric, 2))
-        found: Ints = self.among[ranked.reshape(len(origins), count)]
-        return found
+            self.tree = scipy.spatial.cKDTree(self.points, boxsize=torus or None)
 
     def neighbors(self, count: int) -> Ints:
         """[city, rank] For each of the cities searched, the nearest others among them."""
-        # In the tree's order, each search finds in the processor's cache what the last one read.
-        order = np.arange(len(self.among)) if self.tree is None else self.tree.indices
-        found = self.closest(self.among[order], count + 1)[np.argsort(order)]
-        is_self = found == self.among[:, None]
+        among, count = self.among, min(count + 1, len(self.among))
+        if self.tree is None:
+            found = _closest_in_table(self.cities.geometry.table, among, count)
+        else:
+            # In the tree's order, each search finds in the processor's cache what the last read.
+            order = self.tree.indices
+            _, ranked = self.tree.query(self.points[order], count, p=self.norm)
+            found = among[ranked.reshape(len(among), count)[np.argsort(order)]]
+        is_self = found == among[:, None]
         is_self[:, -1] |= ~is_self.any(axis=1)  # among coincident cities, it may not be listed
         return np.reshape(found[~is_self], (len(found), -1))
 
-    def _points(self, which: Ints) -> Floats:
-        points = _embedded(self.cities, which)
-        # Multiples of irrational numbers spread evenly, and give a city the same shift every time.
-        shifts = np.outer(which, np.sqrt([2, 3, 5][: points.shape[1]])) % 1
-        points = points + JITTER * self.extent * shifts
-        return points % 1 if self.cities.metric == "torus" else points
+
+def _jittered(cities: Cities, which: Ints) -> Floats:
+    points = _embedded(cities, which)
+    # Multiples of irrational numbers spread evenly, and give a city the same shift every time.
+    shifts = np.outer(which, np.sqrt([2, 3, 5][: points.shape[1]])) % 1
+    points = points + JITTER * (np.ptp(points, axis=0).max() or 1) * shifts
+    return points % 1 if cities.metric == "torus" else points
 
 
 def _embedded(cities: Cities, which: Ints) -> Floats:
@@ -68,10 +64,10 @@ def _embedded(cities: Cities, which: Ints) -> Floats:
 
 
 @cached_on_disk
-def _closest_in_table(table: Floats, origins: Ints, among: Ints, count: int) -> Ints:
+def _closest_in_table(table: Floats, among: Ints, count: int) -> Ints:
     """Each scan begins at its own origin, so that ties don't all go to the same few cities."""
-    found, lengths = np.empty((len(origins), count), np.int64), np.empty(count)
-    for row, origin in enumerate(origins):
+    found, lengths = np.empty((len(among), count), np.int64), np.empty(count)
+    for row, origin in enumerate(among):
         lengths[:] = np.inf
         for place in range(origin % len(among) - len(among), origin % len(among)):
             length, rank = table[origin, among[place]], count - 1

@@ -10,8 +10,8 @@ from mcsupport.arguments import Ints
 from mcsupport.jit import cached_on_disk
 from mcsupport.tsp import moves
 from mcsupport.tsp.cities import Cities, require_cities, with_small_penalties
-from mcsupport.tsp.kd_tree import NeighborSearch
 from mcsupport.tsp.metrics import Geometry, distance
+from mcsupport.tsp.nearest import tour_by_tree
 
 MOST_SCANNED = 10_000  # cities: beyond this, a k-d tree is quicker than looking at them all
 MOST_TO_DESCEND, MOST_TO_PROVE = 2000, 200  # cities
@@ -23,8 +23,8 @@ def nearest_neighbor(cities: Cities, first: int = 0) -> Ints:
     """The tour that leaves ``first`` and always goes on to the nearest unvisited city."""
     require_cities(cities)
     first = arguments.count("first", first, 0, len(cities) - 1)
-    if len(cities) > MOST_SCANNED:
-        return _nearest_by_tree(cities, first)
+    if len(cities) > MOST_SCANNED and cities.metric != "matrix":
+        return tour_by_tree(cities, first)
     tour = np.roll(np.arange(len(cities)), -first)
     visit_nearest(tour, cities.geometry)
     return tour
@@ -40,35 +40,6 @@ def visit_nearest(tour: Ints, geometry: Geometry) -> None:
             if length < shortest:
                 nearest, shortest = other, length
         tour[place], tour[nearest] = tour[nearest], tour[place]
-
-
-def _nearest_by_tree(cities: Cities, first: int) -> Ints:
-    """Follow neighbor lists, and search farther afield whenever they lead to no new city."""
-    tour, visited = np.full(len(cities), first), np.zeros(len(cities), bool)
-    search = NeighborSearch(cities)
-    near, length, wasted = search.neighbors(12), 0, 0
-    while (length := _follow_neighbors(tour, length, visited, near)) < len(tour):
-        count = 64
-        while visited[found := search.closest(tour[length - 1 : length], count)[0]].all():
-            count *= 4
-        tour[length], wasted = found[visited[found].argmin()], wasted + count
-        if wasted > 10 * len(search.among):  # a new tree, without the visited, is now cheaper
-            search, wasted = NeighborSearch(cities, np.flatnonzero(~visited)), 0
-    return tour
-
-
-@cached_on_disk
-def _follow_neighbors(tour: Ints, place: int, visited: NDArray[np.bool_], near: Ints) -> int:
-    """Go on from `place` until every listed neighbor has been visited. Returns the next place."""
-    while True:
-        visited[tour[place]] = True
-        place += 1
-        for city in near[tour[place - 1]]:
-            if not visited[city]:
-                tour[place] = city
-                break
-        else:
-            return place
 
 
 def descend(cities: Cities, tour: ArrayLike, move: str = "reverse") -> Ints:

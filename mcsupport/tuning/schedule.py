@@ -27,6 +27,9 @@ FIRST_WARMTH, WARMING = 0.002, 2.5  # odds, and their factor for each stage
 WITH_LEVEL_MOVES, WITHOUT_LEVEL_MOVES, RARE = (0.1, 15), (0.5, 3), 1e-3
 AT_LEISURE = 0.3  # the share in a run that is hundreds of times as long as its quench
 PLUNGE = 2  # further e-foldings of the odds, toward the end
+# Counting can cost half as much as a step. While cooling, a stage counts only this many proposals,
+# or as many as hold this many accepted climbs.
+FEWEST_WATCHED, WATCHED_CLIMBS = 2000, 200
 
 # Where moves are small beside the hills, costs grow as the chain climbs. Then it needs more heat.
 COST_GROWTH, MOST_LEVEL, SETTLED = 1.5, 0.05, 0.3
@@ -73,7 +76,9 @@ class ScheduleTuner:
             stretch = take_stretch(simulation, steps)
             self.largest_fall = max(self.largest_fall, largest(stretch.downhill))
             if self.phase != "melt":  # that stage is undone
-                self.uphill = self.uphill * 0.5 ** min(steps / MEMORY, 1) + stretch.uphill
+                watched = min(steps, max(simulation.plan.watch_until - self.step, 1))
+                self.uphill *= 0.5 ** min(steps / MEMORY, 1)
+                self.uphill += stretch.uphill * (steps / watched)
             self.temperature = getattr(self, f"_{self.phase}")(job, stretch)
             self.step = simulation.step
         for row in simulation.plan.temperatures[: simulation.stage + 1][::-1]:
@@ -172,7 +177,8 @@ class ScheduleTuner:
         return self._cool(job, stretch)
 
     def _cool(self, job: Job, stretch: Stretch) -> float:
-        stage, costs = job.simulation.stage, Costs(self.uphill, self.largest_fall)
+        simulation = job.simulation
+        stage, costs = simulation.stage, Costs(self.uphill, self.largest_fall)
         if stage >= self.last_stage + CLOSING // 2:  # the chain has had time to settle where it is
             self.phase = "polish"
             job.return_to_best()
@@ -180,6 +186,8 @@ class ScheduleTuner:
             return 0
         done = (stage - self.first_stage) / (self.last_stage - self.first_stage)
         odds = self.first_odds / self.fall**done * math.exp(-PLUNGE * done**2)
+        watched = int(max(FEWEST_WATCHED, WATCHED_CLIMBS / max(odds, 1e-12)))
+        simulation.plan = simulation.plan._replace(watch_until=simulation.step + watched)
         return costs.temperature(odds) if costs else self.temperature
 
     def _polish(self, job: Job, stretch: Stretch) -> float:
