@@ -36,7 +36,6 @@ NO_C_ENTRY = {"no_cfunc_wrapper": True}  # nothing calls us from C, and it takes
 _built_in: dict[int, Any] = {}
 
 
-
 if COMPILES:
 
     class _UnoptimizedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 import copy
 import textwrap
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from numbers import Number
@@ -15,6 +15,8 @@ from mcsupport.arguments import Floats
 
 ATOMS = frozenset({int, float, bool, complex, str, bytes, np.int64, np.float64, type(None)})
 LONGEST_SHOWN = 600  # characters
+# Cached, because asking an abstract class is slow.
+_is_number: Callable[[type], bool] = cache(lambda kind: issubclass(kind, Number))
 
 
 def copy_state(state: Any) -> Any:
@@ -107,11 +109,6 @@ def numeric_shape(state: Any) -> tuple[int, ...] | None:
     if isinstance(state, np.ndarray):
         return state.shape if state.dtype.kind in "biufc" else None
     return () if _is_number(type(state)) or isinstance(state, np.bool_) else None
-
-
-@cache  # asking an abstract class is slow
-def _is_number(kind: type) -> bool:
-    return issubclass(kind, Number)
 
 
 @contextmanager

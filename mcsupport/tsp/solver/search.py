@@ -35,7 +35,7 @@ RESTARTS_SHARE = 0.6  # of the budget
 PROBE = 100  # steps that show how long a step takes
 # Time kept back to put the result together: a share, but at most some seconds; and some per city.
 RESERVE, MOST_RESERVE, RESERVE_PER_CITY = 0.02, 0.15, 5e-7
-COMPILING = "Compiling the tour solver. This happens once on a machine, and takes half a minute.\n"
+COMPILING = "Compiling the tour solver. This happens once on a machine, and takes about 15 s.\n"
 
 
 def solve(
@@ -63,7 +63,8 @@ def solve(
         How many large steps each worker takes, for a run that repeats exactly. By default, if
         there is no ``seconds``, five for each city and at least 10,000.
     workers
-        How many threads search at once. Their tours are recombined at the end.
+        How many threads search at once. Their tours are recombined at the end, and under
+        ``seconds`` alone also along the way.
     start
         A tour to improve, in place of a greedy one.
     seed, progress
@@ -109,8 +110,9 @@ def _solve(
     left = max(deadline - time.perf_counter(), 0)
     budget, limit = (left, math.inf) if steps is None else (math.inf, left)
     jobs = [Job.new("solve", prepared.problem, prepared.start, rng, steps, budget) for rng in rngs]
-    for job in jobs:
-        job.tuner = _Restarts(job.form.start, prepared=prepared)
+    shared = [prepared.start]
+    for job in jobs:  # sharing makes a run depend on which worker is ahead, so it needs a clock
+        job.tuner = _Restarts(shared if steps is None else shared.copy(), prepared)
         job.begin([job.form.start], 0, PROBE if steps is None and budget > 0 else 0)
     return _in_threads(prepared, jobs, Limits(limit, progress=progress))
 
@@ -119,7 +121,7 @@ def _solve(
 class _Restarts:
     """One worker's search: short anneals, each recombined with the best, and then a last one."""
 
-    tour: Ints
+    best: list[Ints]  # one tour, which other workers may be improving too
     prepared: Preprocessed
     spent: int = 0  # steps
     length: int = 0  # of the short anneal that has just ended
@@ -128,16 +130,16 @@ class _Restarts:
         prepared, account = self.prepared, job.account
         if self.length:
             found = job.simulation.best_state()
-            self.tour = recombine(prepared.cities, self.tour, found).astype(City)
+            self.best[0] = recombine(prepared.cities, self.best[0], found).astype(City)
         self.spent += self.length
         self.length = int(GROWTH * self.length) or int(RESTART_STEPS * len(prepared.cities)) + 100
         schedule = np.linspace(HOT * prepared.mean_edge, 0, STAGES)
         if self._has_room(job):
-            start = prepared.descended(prepared.greedy(job.rng)) if self.spent else self.tour
+            start = prepared.descended(prepared.greedy(job.rng)) if self.spent else job.form.start
             job.begin([start], schedule, self.length, record_every=self.length)
         else:
             account.steps = None if account.steps is None else account.steps - self.spent
-            job.begin_final([self.tour], schedule)
+            job.begin_final([self.best[0]], schedule)
             job.tuner = None
 
     def _has_room(self, job: Job) -> bool:
