@@ -21,8 +21,7 @@ from mcsupport.jit import source_digest
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
-#: A chapter uses all cores for only part of its time, so a second one fills the gaps.
-AT_ONCE = 2
+MOST_AT_ONCE = 4  # chapters
 CELL_SECONDS = 600
 
 
@@ -39,7 +38,7 @@ def results_folder(build: Path) -> Path:
     return build / "executed" / key
 
 
-def execute(path: Path) -> NotebookNode:
+def execute(path: Path, cores: int | None = None) -> NotebookNode:
     """A notebook with fresh outputs, free of progress bars and live widgets."""
     notebook: NotebookNode = nbformat.read(path, as_version=4)
     metadata = dict(notebook.metadata)
@@ -47,6 +46,7 @@ def execute(path: Path) -> NotebookNode:
         notebook, record_timing=False, coalesce_streams=True, timeout=CELL_SECONDS
     )
     environment = os.environ | {STILLS_ONLY: "1", "TQDM_DISABLE": "1"}
+    environment["LOKY_MAX_CPU_COUNT"] = str(cores or joblib.cpu_count())  # for mc.repeat
     with tempfile.TemporaryDirectory() as sockets:
         if os.name == "posix":  # kernels that start together can pick the same TCP port
             client.config.KernelManager.update(transport="ipc", ip=f"{sockets}/kernel")
@@ -63,8 +63,12 @@ def execute_missing(paths: Iterable[Path], results: Path) -> None:
             cache.match_cache_file(str(path))
         except KeyError:
             missing.append(path)
-    pool = joblib.Parallel(AT_ONCE, return_as="generator")
-    for path, notebook in zip(missing, pool(map(joblib.delayed(execute), missing)), strict=True):
+    missing.reverse()  # the first chapters are the shortest, and best fill the gaps at the end
+    # Cores go to chapters before they go to workers, each of which would compile the same problems.
+    at_once = min(joblib.cpu_count(), MOST_AT_ONCE, len(missing)) or 1
+    calls = (joblib.delayed(execute)(path, joblib.cpu_count() // at_once) for path in missing)
+    notebooks = joblib.Parallel(at_once, return_as="generator")(calls)
+    for path, notebook in zip(missing, notebooks, strict=True):
         cache.cache_notebook_bundle(CacheBundleIn(notebook, str(path)), check_validity=False)
         print(f"executed {path.name}", flush=True)
 
