@@ -296,6 +296,19 @@ def test_the_tree_finds_the_same_nearest_neighbor_tour(metric, monkeypatch):
     assert np.array_equal(mc.tsp.nearest_neighbor(cities, 7), scanned)
 
 
+@pytest.mark.parametrize("count", [3, 16, 17, 300])
+@pytest.mark.parametrize("spread", [(1, 1), (3, 3), (500, 1)], ids=["point", "grid", "line"])
+def test_the_tree_takes_a_nearest_city_among_ties(count, spread, monkeypatch):
+    cities = mc.tsp.Cities(np.random.default_rng(count).integers(spread, size=(count, 2)))
+    monkeypatch.setattr(tours, "MOST_SCANNED", 0)
+    tour = mc.tsp.nearest_neighbor(cities, 2)
+    assert tour[0] == 2
+    assert sorted(tour) == list(range(count))
+    for place in range(1, count):
+        ahead = cities.distances(np.full(count - place, tour[place - 1]), tour[place:])
+        assert ahead[0] == ahead.min()
+
+
 def test_a_frame_is_read_and_refused_as_a_table_is():
     frame = pd.DataFrame({"stop_lat": [48.5, 33.5], "stop_lon": [2.5, 151.5], "floors": [1, 2]})
     assert mc.tsp.Cities(frame).metric == "great-circle"

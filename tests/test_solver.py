@@ -90,9 +90,10 @@ def test_a_seed_repeats_and_a_stopped_run_resumes(workers):
 
 
 @pytest.mark.parametrize("seconds", [1e-6, 0.05, 0.3])
-def test_any_time_limit_gives_a_tour(seconds):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_any_time_limit_gives_a_tour(seconds, workers):
     cities = mc.tsp.random_cities(3000, seed=1)
-    run = mc.tsp.solve(cities, seconds=seconds, seed=1)
+    run = mc.tsp.solve(cities, seconds=seconds, workers=workers, seed=1)
     assert run.best_energy == cities.length(run.best_state) < 0.9 * math.sqrt(3000)
     assert "solve" in repr(run)
 
