@@ -1,7 +1,10 @@
 """mc.infer against posteriors and evidences that are known exactly."""
 
 import math
+import os
 import pickle
+import subprocess
+import sys
 
 import matplotlib.pyplot as plt
 import numba
@@ -9,7 +12,7 @@ import numpy as np
 import pytest
 
 import mcsupport as mc
-from mcsupport.inference import model
+from mcsupport.inference import mixture, model
 from tests.exact import SIGMAS, errors_off
 
 NAMES = ["$\\nonsense{a}$", "mass <b>"]
@@ -109,6 +112,33 @@ def three_modes(x):
 def test_a_mode_that_is_rare_when_hot_is_seldom_lost():
     runs = [mc.infer(three_modes, dict.fromkeys("xyz", (-10, 10)), seed=k) for k in range(20)]
     assert sum(abs(np.mean(run.samples["x"] < -3) - 0.1) < 0.03 for run in runs) >= 17
+
+
+@pytest.mark.parametrize("count", [1, 3, 40])
+@pytest.mark.parametrize("kind", ["scattered", "on a line", "two points", "one point"])
+def test_a_mixtures_roots_and_inverses_belong_together(count, kind):
+    rng = np.random.default_rng(count)
+    rank = count if kind == "scattered" else 1
+    points = rng.normal(size=(1000, rank)) @ rng.normal(size=(rank, count))
+    points = points[np.arange(1000) % {"two points": 2, "one point": 1}.get(kind, 1000)]
+    _, _, roots, inverses, heights = mixture.fitted(points, np.outer([-50, 50], np.ones(count)))
+    assert np.isfinite(heights).all()
+    assert abs(inverses @ roots - np.eye(count)).max() < 1e-5
+
+
+@pytest.mark.slow
+def test_a_seed_gives_the_same_samples_on_an_older_processor():
+    script = (
+        "import mcsupport as mc; bounds = dict.fromkeys('abc', (-3, 3));"
+        "fit = mc.infer(lambda x: -9 * abs(x[0] * x[1] - x[2]), bounds, steps=500, seed=1);"
+        "print(fit.samples['a'].tolist())"
+    )
+    older = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL"}
+    here, there = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | changes)
+        for changes in ({}, older)
+    )
+    assert here == there
 
 
 def test_the_summary(fitted):

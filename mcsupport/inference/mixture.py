@@ -1,4 +1,8 @@
-"""A mixture of Gaussians that is fitted to samples, and a move that leaves it unchanged."""
+"""A mixture of Gaussians that is fitted to samples, and a move that leaves it unchanged.
+
+A chain magnifies the last bits of the fit until it takes another course. So that a seed gives one
+run on all processors, the fit avoids ``@`` and ``numpy.linalg``, whose rounding varies among them.
+"""
 
 import math
 
@@ -27,27 +31,49 @@ def fitted(points: Floats, box: Floats) -> tuple[Floats, ...]:
     center, scales, eye = points.mean(axis=0), points.std(axis=0), np.eye(count)
     scales = scales + 1e-16 * (box[1] - box[0])
     # The fit is made in coordinates in which the samples as a whole are round.
-    standard = (points - center) / scales
-    whole = np.linalg.cholesky(standard.T @ standard / length + 1e-14 * count * eye)
-    z = np.linalg.solve(whole, standard.T)
+    standard = ((points - center) / scales).T.copy()
+    whole, whitening = _cholesky(_product(standard, standard.T) / length + 1e-14 * count * eye)
+    z = _product(whitening, standard)
     components = min(max(length // (SAMPLES_EACH * count), 1), MOST_COMPONENTS)
     logs = -1e3 * ((z - z.T[spread_out(z.T, components), :, None]) ** 2).sum(axis=1)
     for _ in range(ROUNDS):
-        shares = np.exp((logs - logs.max(axis=0)).clip(-30))  # [component, sample]
+        # [component, sample]. The last bits of numpy's exp vary too, and are rounded away.
+        shares = np.exp((logs - logs.max(axis=0)).clip(-30)).round(4) + 1e-13
         shares /= shares.sum(axis=0)
         sizes = shares.sum(axis=1)
-        means = shares @ z.T / sizes[:, None]
+        means = _product(shares, z.T) / sizes[:, None]
         offsets = z - means[:, :, None]
-        covariances = (offsets * shares[:, None]) @ offsets.mT / sizes[:, None, None]
+        covariances = _product(offsets * shares[:, None], offsets.mT) / sizes[:, None, None]
         # A component of few samples is made rounder, since they can't tell its shape.
         padding = np.trace(covariances, axis1=1, axis2=2) / (10 * sizes + 1) + 1e-10
-        roots = np.linalg.cholesky(covariances + padding[:, None, None] * eye)
-        inverses, log_volumes = np.linalg.inv(roots), np.log(roots.diagonal(0, 1, 2)).sum(axis=1)
-        logs = (np.log(sizes) - log_volumes)[:, None] - ((inverses @ offsets) ** 2).sum(axis=1) / 2
+        roots, inverses = _cholesky(covariances + padding[:, None, None] * eye)
+        log_volumes = np.log(roots.diagonal(0, 1, 2)).sum(axis=1)
+        squares = (_product(inverses, offsets) ** 2).sum(axis=1)
+        logs = (np.log(sizes) - log_volumes)[:, None] - squares / 2
     weights = np.sqrt(sizes) / np.sqrt(sizes).sum()  # a rare mode is tried more than its share
     back = scales[:, None] * whole
-    inverses = inverses @ (np.linalg.inv(whole) / scales)
-    return weights, center + means @ back.T, back @ roots, inverses, np.log(weights) - log_volumes
+    means, roots = center + _product(means, back.T), _product(back, roots)
+    inverses = _product(inverses, whitening / scales)
+    return weights, means, roots, inverses, np.log(weights) - log_volumes
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    product: Floats = np.einsum("...ij,...jk->...ik", left, right)
+    return product
+
+
+def _cholesky(matrices: Floats) -> tuple[Floats, Floats]:
+    """The lower triangular root of each matrix, and the root's inverse."""
+    count = matrices.shape[-1]
+    rest, roots = matrices.copy(), np.zeros(matrices.shape)
+    inverses = roots + np.eye(count)
+    for k in range(count):
+        roots[..., k:, k] = rest[..., k:, k] / np.sqrt(rest[..., k, k, None])
+        below = roots[..., k + 1 :, k, None]
+        rest[..., k + 1 :, k + 1 :] -= below * below.mT
+        inverses[..., k, :] /= roots[..., k, k, None]
+        inverses[..., k + 1 :, :] -= below * inverses[..., None, k, :]
+    return roots, inverses
 
 
 @jitable
