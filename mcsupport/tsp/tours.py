@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints
-from mcsupport.jit import cached_on_disk
+from mcsupport.jit import cached_on_disk, without_refcounts
 from mcsupport.tsp import moves
 from mcsupport.tsp.cities import Cities, require_cities, with_small_penalties
 from mcsupport.tsp.metrics import Geometry, distance
@@ -66,18 +66,7 @@ def descend(cities: Cities, tour: ArrayLike, move: str = "reverse") -> Ints:
 def _steepest_steps(tour: Ints, cities: Geometry, reverse: bool, steps: int) -> bool:
     """Make the best move, up to `steps` times. Returns whether one may still help."""
     for _ in range(steps):
-        length = 0.0
-        for place in range(len(tour)):
-            length += distance(cities, tour[place - 1], tour[place])
-        steepest, places = -ROUNDING * length, (0, 0)
-        for j in range(len(tour)):
-            for i in range(j):
-                if reverse:
-                    change = moves.reversal_change(tour, cities, i, j)
-                else:
-                    change = moves.exchange_change(tour, cities, i, j)
-                if change < steepest:
-                    steepest, places = change, (i, j)
+        places = _steepest_move(tour, cities, reverse)
         if places[1] == 0:
             return False
         if reverse:
@@ -85,6 +74,24 @@ def _steepest_steps(tour: Ints, cities: Geometry, reverse: bool, steps: int) -> 
         else:
             moves.apply_exchange(tour, cities, places)
     return True
+
+
+@without_refcounts
+def _steepest_move(tour: Ints, cities: Geometry, reverse: bool) -> moves.Places:
+    """The places of the move that helps most, or (0, 0) if none does."""
+    length = 0.0
+    for place in range(len(tour)):
+        length += distance(cities, tour[place - 1], tour[place])
+    steepest, places = -ROUNDING * length, (0, 0)
+    for j in range(len(tour)):
+        for i in range(j):
+            if reverse:
+                change = moves.reversal_change(tour, cities, i, j)
+            else:
+                change = moves.exchange_change(tour, cities, i, j)
+            if change < steepest:
+                steepest, places = change, (i, j)
+    return places
 
 
 def optimum(cities: Cities) -> Ints:
