@@ -13,6 +13,7 @@ import pytest
 
 import mcsupport as mc
 from mcsupport.inference import mixture, model
+from mcsupport.inference.peaks import peaks
 from tests.exact import SIGMAS, errors_off
 
 NAMES = ["$\\nonsense{a}$", "mass <b>"]
@@ -110,8 +111,15 @@ def three_modes(x):
 
 @pytest.mark.slow
 def test_a_mode_that_is_rare_when_hot_is_seldom_lost():
-    runs = [mc.infer(three_modes, dict.fromkeys("xyz", (-10, 10)), seed=k) for k in range(20)]
-    assert sum(abs(np.mean(run.samples["x"] < -3) - 0.1) < 0.03 for run in runs) >= 17
+    runs = [mc.infer(three_modes, dict.fromkeys("xyz", (-10, 10)), seed=k) for k in range(40)]
+    assert sum(abs(np.mean(run.samples["x"] < -3) - 0.1) < 0.03 for run in runs) >= 38
+
+
+def test_a_mode_of_one_sample_ranks_next_to_the_best():
+    points = np.random.default_rng(1).normal(size=(500, 3)) * [1, 1e7, 1e-3]
+    energies = ((points / [1, 1e7, 1e-3]) ** 2).sum(axis=1)
+    points[7], energies[7] = [9, 0, 0], np.median(energies)
+    assert peaks(points, energies)[:2].tolist() == [energies.argmin(), 7]
 
 
 @pytest.mark.parametrize("count", [1, 3, 40])

@@ -15,7 +15,7 @@ MOST_COMPONENTS, SAMPLES_EACH = 12, 20  # the second for each parameter
 ROUNDS = 5  # of expectation and maximization
 
 
-def spread_out(points: Floats, count: int) -> Ints:
+def _spread_out(points: Floats, count: int) -> Ints:
     """Each point is the farthest from those before it, so that even a rare mode gets one."""
     scaled, chosen = points / (points.std(axis=0) + 1e-100), [0]
     distances = np.full(len(points), np.inf)
@@ -35,7 +35,7 @@ def fitted(points: Floats, box: Floats) -> tuple[Floats, ...]:
     whole, whitening = _cholesky(_product(standard, standard.T) / length + 1e-14 * count * eye)
     z = _product(whitening, standard)
     components = min(max(length // (SAMPLES_EACH * count), 1), MOST_COMPONENTS)
-    logs = -1e3 * ((z - z.T[spread_out(z.T, components), :, None]) ** 2).sum(axis=1)
+    logs = -1e3 * ((z - z.T[_spread_out(z.T, components), :, None]) ** 2).sum(axis=1)
     for _ in range(ROUNDS):
         # [component, sample]. The last bits of numpy's exp vary too, and are rounded away.
         shares = np.exp((logs - logs.max(axis=0)).clip(-30)).round(4) + 1e-13

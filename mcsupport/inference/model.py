@@ -35,7 +35,7 @@ class Model:
         rules = _rules if compiled else _rules.__wrapped__
         self.count, self._propose, self._apply, self._log_hastings = rules(*functions, compiled)
 
-    def problem(self, samples: Floats) -> TrialProblem:
+    def problem(self, samples: Floats, scouts: int = 0) -> TrialProblem:
         """The problem whose moves draw on ``samples[rung, sample, parameter]``."""
         return TrialProblem(
             start=samples[0, 0].copy(),
@@ -43,7 +43,7 @@ class Model:
             propose=self._propose,
             apply=self._apply,
             log_hastings=self._log_hastings,
-            data=(self.box, *archived(samples, self.box), np.zeros(2, np.int64)),
+            data=(scouts, self.box, *archived(samples, self.box), np.zeros(2, np.int64)),
             on_rung=True,
             prepare=lambda x: (np.array(self.count(x)), x.copy()),
         )

@@ -21,6 +21,7 @@ from mcsupport.jit import cached_on_disk, jitable
 
 JUMPS, DIFFERENCES, MIXTURE = 0.05, 0.25, 0.85  # where each kind ends, among uniform numbers
 WHOLE_DIFFERENCES = 0.25  # the share of them; the others go only part of the way
+SCOUTS_SHARE = 0.1  # of a difference, at most: too little to reach another mode
 BINS = 48  # of a histogram, with equal shares of the samples
 
 
@@ -43,22 +44,29 @@ def archived(samples: Floats, box: Floats) -> tuple[Floats, ...]:
 @cached_on_disk
 def displace(
     x: Floats, trial: Floats, rung: int, uniform: Floats,
-    box: Floats, samples: Floats, edges: Floats, bin_means: Floats,
+    scouts: int, box: Floats, samples: Floats, edges: Floats, bin_means: Floats,
     weights: Floats, means: Floats, roots: Floats, inverses: Floats, log_heights: Floats,
 ) -> float:  # fmt: skip
-    """Make a trial. Returns its log Hastings ratio, without the prior."""
+    """Make a trial. Returns its log Hastings ratio, without the prior.
+
+    The first ``scouts`` chains take only short steps, so that each stays in its own mode.
+    """
     kind, first, second, size = uniform[:4]
+    is_scout, count, log_ratio = rung < scouts, len(x), 0.0
     rung = min(rung, len(samples) - 1)  # one rung's samples may serve many chains
-    count, log_ratio = len(x), 0.0
     for i in range(count):
         trial[i] = x[i]
-    if kind < JUMPS:
+    if kind < JUMPS and not is_scout:
         jump(trial, box, first, second)
         wrap(trial, box)
-    elif kind < DIFFERENCES:
+    elif kind < DIFFERENCES or is_scout:
         a, b = int(first * samples.shape[1]), int(second * samples.shape[1])
-        share = 2.38 / math.sqrt(2 * count) * 30 ** -(size**2)  # best for a Gaussian, or less
-        share = 1.0 if uniform[4] < WHOLE_DIFFERENCES else share
+        if is_scout:
+            share = SCOUTS_SHARE * 30**-size
+        elif uniform[4] < WHOLE_DIFFERENCES:
+            share = 1.0
+        else:
+            share = 2.38 / math.sqrt(2 * count) * 30 ** -(size**2)  # best for a Gaussian, or less
         for i in range(count):
             trial[i] += share * (samples[rung, a, i] - samples[rung, b, i])
         wrap(trial, box)

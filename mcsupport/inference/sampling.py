@@ -17,14 +17,15 @@ from mcsupport.continuous import checked_box
 from mcsupport.diagnostics import effective_sizes
 from mcsupport.engine.checkpoints import carry_out
 from mcsupport.engine.job import Job, Limits
-from mcsupport.inference.mixture import spread_out
 from mcsupport.inference.model import IMPOSSIBLE, LogDensity, Model
+from mcsupport.inference.peaks import peaks
 from mcsupport.inference.posterior import Posterior
 from mcsupport.kernel.run import Run
 
 PRIOR = 1e-200  # the 1/T of the hottest rung: zero, for every energy up to IMPOSSIBLE
 ARCHIVED, CHAINS = 1000, 25  # samples for each rung; chains that draw them on the way down
-SCOUTS = 12  # of those chains begin far apart, so that a rare mode is not lost
+SCOUTS = 8  # of those chains each stay on one peak, so that a rare mode is not lost
+NEGLIGIBLE = 0.01  # of the mean weight: a peak below this gets no scout
 SWAP_RATE = 0.45
 OVERLAP = 0.35  # the effective share of samples, reweighted to the next rung, for about that rate
 GAPS = np.geomspace(1e-10 / IMPOSSIBLE, 1, 3000)  # in 1/T, to choose from
@@ -114,9 +115,11 @@ class _Sampler:
     energies: Any = None  # [sample] on the way down, those of the archive
     proposals: int = 0
 
-    def run(self, starts: Floats, betas: Floats, steps: int, **options: Any) -> Run:
+    def run(
+        self, starts: Floats, betas: Floats, steps: int, scouts: int = 0, **options: Any
+    ) -> Run:
         """One chain from each start, with the present archive."""
-        problem = self.model.problem(self.archive)
+        problem = self.model.problem(self.archive, scouts)
         job = Job.new("temper", problem, starts[0], self.rng, steps, seed=self.seed)
         job.account.proposals = self.proposals
         options = {"swap_every": 1, "keep_states": True} | options
@@ -189,11 +192,13 @@ class _Sampler:
     def _renew(self, beta: float, weights: Floats) -> None:
         """Resample the archive by these weights, and let chains at ``beta`` spread it out."""
         chosen = self.rng.choice(len(weights), len(weights), p=weights / weights.sum())
-        self.archive = self.archive[:, chosen]
+        points, likely = self.archive[0], np.flatnonzero(weights > NEGLIGIBLE * weights.mean())
+        ranked = likely[peaks(points[likely], self.energies[likely])]
+        scouts = ranked[: SCOUTS if beta > PRIOR else 0]  # the prior ignores the energies
+        self.archive, starts = points[None, chosen], points[[*scouts, *chosen][:CHAINS]]
         records, every = ARCHIVED // CHAINS, self.archive.shape[2]
-        starts = self.archive[0, [*spread_out(self.archive[0], SCOUTS), *range(SCOUTS, CHAINS)]]
         run = self.run(
-            starts, np.full(CHAINS, beta), records * every,
+            starts, np.full(CHAINS, beta), records * every, len(scouts),
             record_every=every, swap_every=records * every + 1,
         )  # fmt: skip
         assert run.states is not None
