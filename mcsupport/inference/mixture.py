@@ -1,7 +1,8 @@
 """A mixture of Gaussians that is fitted to samples, and a move that leaves it unchanged.
 
 A chain magnifies the last bits of the fit until it takes another course. So that a seed gives one
-run on all processors, the fit avoids ``@`` and ``numpy.linalg``, whose rounding varies among them.
+run whatever vector instructions the processor has, the fit avoids ``@`` and ``numpy.linalg``, whose
+rounding depends on them.
 """
 
 import math
