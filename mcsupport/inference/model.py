@@ -35,7 +35,7 @@ class Model:
         rules = _rules if compiled else _rules.__wrapped__
         self.count, self._propose, self._apply, self._log_hastings = rules(*functions, compiled)
 
-    def problem(self, samples: Floats, scouts: int = 0) -> TrialProblem:
+    def problem(self, samples: Floats, scouts: int) -> TrialProblem:
         """The problem whose moves draw on ``samples[rung, sample, parameter]``."""
         return TrialProblem(
             start=samples[0, 0].copy(),

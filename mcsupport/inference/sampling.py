@@ -192,9 +192,10 @@ class _Sampler:
     def _renew(self, beta: float, weights: Floats) -> None:
         """Resample the archive by these weights, and let chains at ``beta`` spread it out."""
         chosen = self.rng.choice(len(weights), len(weights), p=weights / weights.sum())
-        points, likely = self.archive[0], np.flatnonzero(weights > NEGLIGIBLE * weights.mean())
-        ranked = likely[peaks(points[likely], self.energies[likely])]
-        scouts = ranked[: SCOUTS if beta > PRIOR else 0]  # the prior ignores the energies
+        points, scouts = self.archive[0], []
+        if beta > PRIOR:  # the likelihood's peaks mean nothing to the prior
+            likely = np.flatnonzero(weights > NEGLIGIBLE * weights.mean())
+            scouts = likely[peaks(points[likely], self.energies[likely])[:SCOUTS]].tolist()
         self.archive, starts = points[None, chosen], points[[*scouts, *chosen][:CHAINS]]
         records, every = ARCHIVED // CHAINS, self.archive.shape[2]
         run = self.run(
