@@ -37,7 +37,7 @@ def measured(
     """The visit whose last ``steps`` saw ``stretch``."""
     rises = costs.accepted(temperature) * stretch.uphill.sum()
     sizes = costs.in_units_of(temperature)
-    before, after = numbers_in(first), numbers_in(last)
+    before, after = (np.nan_to_num(numbers_in(state)) for state in (first, last))
     return Visit(
         temperature=temperature,
         state=last,

@@ -122,7 +122,8 @@ class LadderTuner:
             rungs = len(ladder)  # a new rung begins as a copy, and needs time to part from it
         respaced = ladders.equal_rejection(ladder, rates, self._allowed(job, rungs))
         # A chain that was merely trapped looked frozen, until swaps handed it other states.
-        spread = simulation.log.energies[: simulation.step // simulation.plan.record_every, 0].std()
+        energies = simulation.log.energies[: simulation.step // simulation.plan.record_every, 0]
+        spread = math.hypot(*(energies - energies.mean())) / math.sqrt(len(energies))  # no overflow
         if self.looked_frozen and self.rounds < len(ROUNDS) and spread > THAWED * ladder[0]:
             respaced = np.append(ladder[0] / 2, respaced[: self.most_rungs - 1])
         self._round(job, respaced, _nearest(simulation.states(), ladder, respaced))
