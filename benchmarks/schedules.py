@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 
 import mcsupport as mc
-from benchmarks.problems import DEVELOPMENT, HELD_OUT
+from benchmarks.problems.development import DEVELOPMENT
+from benchmarks.problems.held_out import HELD_OUT
 from benchmarks.timing import header, row
 
 KINDS = DEVELOPMENT | HELD_OUT

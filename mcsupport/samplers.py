@@ -24,9 +24,10 @@ from mcsupport.kernel.problem import Problem, require_problem
 from mcsupport.kernel.run import Run
 from mcsupport.tuning.cycles import CycleTuner
 from mcsupport.tuning.ladder import LadderTuner
-from mcsupport.tuning.schedule import ScheduleTuner
+from mcsupport.tuning.schedule import STAGES, ScheduleTuner
 
 TUNERS = {tuner.__name__: tuner for tuner in (CycleTuner, LadderTuner, ScheduleTuner)}
+LARGEST_COLDEST = 1e300  # hotter rungs would overflow
 SWAP_SCHEMES = {
     "even-odd": step.EVEN_ODD,
     "one-pair": step.ONE_PAIR,
@@ -150,8 +151,9 @@ def anneal(
     given = None if schedule is None else arguments.numbers("schedule", schedule, zero_allowed=True)
     job, limits = _job("anneal", problem, start, seed, steps, seconds, target, progress, observe)
     if given is None:
-        tuner = CycleTuner() if isinstance(problem, TrialProblem) else ScheduleTuner()
-        tuner.take_over(job, options)
+        job.tuner = CycleTuner() if isinstance(problem, TrialProblem) else ScheduleTuner()
+        unchosen = [math.nan] * (STAGES - 1) * (job.account.steps != 0)
+        job.begin_final([job.form.start], [0, *unchosen], watched=True, **options)
     else:
         job.begin_final([job.form.start], given, **options)
     return _run(job, limits, save)
@@ -221,6 +223,8 @@ def temper(
     if coldest is not None and temperatures is not None:
         raise TypeError("coldest is for the automatic ladder: give it or temperatures, not both")
     coldest = None if coldest is None else arguments.number("coldest", coldest)
+    if coldest and coldest > LARGEST_COLDEST:
+        raise ValueError(f"coldest must be at most {LARGEST_COLDEST:g}, to leave room for a ladder")
     given, states = None, None
     if temperatures is not None:
         given, states = _given_ladder(problem, temperatures, starts)

@@ -9,7 +9,8 @@ import pytest
 
 import mcsupport as mc
 from benchmarks import schedules
-from benchmarks.problems import nudge
+from benchmarks.problems.continuous import nudge
+from mcsupport.states import varies_continuously
 
 SEEDS = range(20)
 
@@ -29,6 +30,8 @@ def energies(name, steps, schedule):
         ("flow shop", 2000),
         ("seating plan", 2000),
         ("500 cities, good start", 30_000),
+        ("300 cities, good start", 10_000),
+        ("200 cities, random start", 30_000),
     ],
 )
 @pytest.mark.slow
@@ -50,6 +53,10 @@ def test_a_short_anneal_does_not_lose_to_a_quench(name, steps):
         ("timetable", 100_000, (9.5, 0.95)),
         ("knapsack with a penalty", 20_000, (32, 10)),
         ("Rastrigin, small steps", 50_000, (10, 3.3)),
+        ("Rastrigin, 20 variables", 50_000, (10, 3.3)),
+        ("Rastrigin, all at once", 20_000, (10, 3.3)),
+        ("Alpine with a fence of 1e30", 30_000, (3, 1)),
+        ("hills of whole numbers", 20_000, (3.2, 1.1)),
     ],
 )
 @pytest.mark.slow
@@ -57,6 +64,54 @@ def test_a_longer_anneal_makes_half_the_gain_of_the_best_of_a_sweep(name, steps,
     tried = [0], mc.schedules.geometric(*ends), None
     share, _ = schedules.judge(*(energies(name, steps, schedule) for schedule in tried))
     assert share > 0.5
+
+
+@pytest.mark.slow
+def test_a_steep_penalty_is_not_taken_for_a_hill():
+    """A melted knapsack is far up its penalty, but the choice of items is made at about T = 20."""
+    problem = schedules.problem_of("knapsack, penalty 20")
+    for seed in range(5):
+        temperatures = mc.anneal(problem, 10_000, seed=seed).temperatures
+        assert np.count_nonzero((temperatures > 5) & (temperatures < 100)) > 40
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [
+        ([0.0, 0.0, 0.0], [0.1, -0.3, 0.2], True),
+        ({"a": 60, "b": -40}, {"a": 57, "b": -38}, True),
+        ([0, 0, 0, 0], [1, 1, 0, 1], False),
+        ([0.5, 0.25, 0.1], [0.1, 0.5, 0.25], False),
+        (
+            ([0, 1, 2, 3], 7.31),
+            ([3, 2, 0, 1], 6.02),
+            False,
+        ),  # an order, and its cost kept beside it
+        ([0.5], [0.5], False),
+        ([0.5], [0.3, 0.2], False),
+    ],
+)
+def test_positions_are_told_from_labels(first, last, expected):
+    assert varies_continuously(first, last) is expected
+
+
+def test_the_summary_gives_the_temperature_of_the_cooling_and_not_of_the_exploring():
+    run = mc.anneal(mc.landscapes.hyman(), 20_000, seed=1)
+    shown = float(run.measures()["temperature"].split()[0])
+    assert run.temperatures[17] * 0.8 < shown < run.temperatures.max()
+
+
+def test_numbers_at_the_edge_of_a_float_work_or_are_refused():
+    def move(x, rng):
+        return [x[0] + 0.1 * rng.normal(), math.inf]
+
+    problem = mc.Problem(start=[1.0, math.inf], energy=lambda x: 1e305 * abs(x[0]), move=move)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        for sampler in mc.anneal, mc.temper:
+            assert abs(sampler(problem, 3000, seed=1).best_state[0]) < 0.01
+    with pytest.raises(ValueError, match="coldest must be at most"):
+        mc.temper(problem, 1000, coldest=1e308)
 
 
 @pytest.mark.slow

@@ -17,6 +17,8 @@ from mcsupport.kernel.mixing import Slowest, slowest_quantities
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+LONGEST_TRIAL = 7  # stages
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Run:
@@ -138,8 +140,8 @@ class Run:
         if chosen.size == 0:
             return rows
         first, last = chosen[0], chosen[-1]
-        if first == 0:  # the default schedule opens with a quench, and melts for just one stage
-            first = np.minimum(chosen[1:], chosen[:-1]).max(initial=0)
+        if first == 0:  # the default schedule opens with a quench, and a brief trial of great heat
+            first = max(chosen[k : k + LONGEST_TRIAL + 1].min() for k in range(len(chosen)))
         rows["temperature"] = f"{first:.3g}" if first == last else f"{first:.3g} to {last:.3g}"
         rows["moves accepted"] = _span(self.acceptance)
         if len(self.acceptance) > 1:

@@ -6,12 +6,11 @@ adapts to keep that share constant. This one steers by the minima at which its c
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from mcsupport.engine.job import Job
 from mcsupport.tuning.costs import Costs, largest, take_stretch
 
-OPENING, CYCLING, POLISHING = 8, 77, 15  # stages
+OPENING, CYCLING = 8, 77  # stages of the 100; the rest polish the best state
 MOST_CYCLES, SHORTEST_CYCLE = 8, 300  # the second in steps for each variable
 COOLING, FALL = 0.7, 10  # the share of a cycle before its quench, and the factor that it cools by
 FIRST_HEAT = 0.7  # the quantile of the quench's uphill costs at which the first cycle begins
@@ -26,12 +25,6 @@ class CycleTuner:
     lowest: float = math.inf  # of the energies at which cycles ended
     length: int = 0  # of a cycle, in stages
     next_stage: int = 1
-
-    def take_over(self, job: Job, options: dict[str, Any]) -> None:
-        """Begin the job's run."""
-        job.tuner = self
-        later = [math.nan] * (OPENING + CYCLING + POLISHING - 1) * (job.account.steps != 0)
-        job.begin_final([job.form.start], [0, *later], watched=True, **options)
 
     def steer(self, job: Job) -> None:
         stage, self.next_stage = self.next_stage, self.next_stage + 1
