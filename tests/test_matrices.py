@@ -47,6 +47,11 @@ def test_both_solvers_equal_brute_force(kind, size, seed):
     assert found == pytest.approx(shortest, rel=1e-6, abs=0)
 
 
+def test_twin_cities_are_visited_apart_if_each_is_a_short_cut():
+    table = [[0, 1, 5, 1], [1, 0, 0, 0], [5, 0, 0, 0], [1, 0, 0, 0]]  # 1 and 3 are twins
+    assert mc.tsp.solve(mc.tsp.Cities.from_matrix(table), steps=300, seed=1).best_energy == 2
+
+
 @given(no_road=st.sampled_from(NO_ROAD), seed=st.integers(0, 9999))
 def test_if_roads_must_be_missed_the_fewest_are_and_the_rest_is_still_shortest(no_road, seed):
     roads = symmetric(np.random.default_rng(seed).random((7, 7)))

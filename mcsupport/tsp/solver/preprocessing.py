@@ -23,6 +23,7 @@ HUGE = 10  # times the length of a tour
 ASCENT_SHARE = 0.3  # of the time, at most
 NOISE = 0.3  # in the order of the edges for a fresh start, as a share of each one's length
 BLOCK = 2000  # cities to descend from between looks at the clock
+SHORT_CUT_NEIGHBORS = 8  # to try every pair of cities would take cubic time
 LARGEST_GLOBE_TABLE = 1000  # cities: on a sphere, computing a distance is slow
 
 
@@ -132,6 +133,9 @@ def _without_repeats(cities: Cities) -> tuple[Cities, Ints]:
         same = np.arange(len(table))
         for city in np.flatnonzero(first < same):
             same[city] = first[city] if np.array_equal(table[city], table[first[city]]) else city
+        for city in np.flatnonzero(np.bincount(same) > 1):
+            if _is_short_cut(table, city, np.flatnonzero(same != city)):
+                same[same == city] = np.flatnonzero(same == city)  # each visit may be of use
         kept, city_of = np.unique(same, return_inverse=True)
         distinct = (
             cities if len(kept) == len(table) else Cities(table[np.ix_(kept, kept)], "matrix")
@@ -140,6 +144,13 @@ def _without_repeats(cities: Cities) -> tuple[Cities, Ints]:
     x, y = cities.points.T
     _, kept, city_of = np.unique(x + 1j * y, return_index=True, return_inverse=True)
     return Cities(cities.points[kept], cities.metric), city_of
+
+
+def _is_short_cut(table: Any, city: int, others: Ints) -> bool:
+    """Whether a matrix makes it shorter to go by way of ``city``, from one of its nearest."""
+    row = table[city]
+    near = others[np.argsort(row[others], kind="stable")[:SHORT_CUT_NEIGHBORS]]
+    return bool((table[near] > (1 + 1e-6) * (row[near, None] + row)).any())
 
 
 def _in_order(cities: Cities, order: Ints) -> Cities:
