@@ -134,7 +134,7 @@ def _without_repeats(cities: Cities) -> tuple[Cities, Ints]:
         for city in np.flatnonzero(first < same):
             same[city] = first[city] if np.array_equal(table[city], table[first[city]]) else city
         for city in np.flatnonzero(np.bincount(same) > 1):
-            if _is_short_cut(table, city, np.flatnonzero(same != city)):
+            if _is_short_cut(table, int(city), np.flatnonzero(same != city)):
                 same[same == city] = np.flatnonzero(same == city)  # each visit may be of use
         kept, city_of = np.unique(same, return_inverse=True)
         distinct = (
