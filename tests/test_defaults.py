@@ -98,7 +98,8 @@ def test_positions_are_told_from_labels(first, last, expected):
 def test_the_summary_gives_the_temperature_of_the_cooling_and_not_of_the_exploring():
     run = mc.anneal(mc.landscapes.hyman(), 20_000, seed=1)
     shown = float(run.measures()["temperature"].split()[0])
-    assert run.temperatures[17] * 0.8 < shown < run.temperatures.max()
+    first_of_cooling = np.trim_zeros(run.temperatures)[7]  # after the melt and the exploring
+    assert 0.8 * first_of_cooling < shown < 1.01 * first_of_cooling < run.temperatures.max()
 
 
 def test_numbers_at_the_edge_of_a_float_work_or_are_refused():
