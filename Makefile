@@ -5,6 +5,12 @@ FOR_BOOK := .venv/for-book
 READY := .venv/ready
 WORKERS := -n auto --maxprocesses 4 --dist loadfile
 
+# An environment that an older Python made is emptied first: its packages would not load.
+define new_environment
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Python 3.15 is needed: try make PYTHON=python3.15")'
+	@grep -qs "^version = $$($(PYTHON) -c 'import sys; print("%d.%d." % sys.version_info[:2])')" $(1)/pyvenv.cfg || $(PYTHON) -m venv --clear $(1)
+endef
+
 .PHONY: book serve handouts quick test lint lab bench refresh clean
 
 book: $(FOR_BOOK)
@@ -19,11 +25,12 @@ handouts: $(FOR_BOOK)
 quick: $(READY)
 	$(BIN)/pytest tests -q -m "not slow" $(WORKERS)
 
-# The site and the handouts come first, or each worker would build them.
-test: $(READY) book handouts
+# The tests build the site and the handouts, if those are missing or out of date.
+test: $(READY)
 	$(BIN)/pytest --nbval $(WORKERS) --no-loadscope-reorder --durations 20
 
 lint: $(READY)
+	@node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' || { echo "Node.js 26 is needed"; exit 1; }
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
@@ -37,9 +44,10 @@ lab: $(READY)
 bench: .venv-bench/ready
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
-.venv-bench/ready: benchmarks/requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet -e . -r benchmarks/requirements.txt
+.venv-bench/ready: benchmarks/requirements.txt benchmarks/build-constraints.txt pyproject.toml
+	$(call new_environment,.venv-bench)
+	.venv-bench/bin/python -m pip install --quiet -e . -r benchmarks/requirements.txt \
+		--build-constraint benchmarks/build-constraints.txt
 	touch $@
 
 refresh: $(READY)
@@ -49,8 +57,7 @@ clean:
 	rm -rf _build
 
 $(FOR_BOOK): requirements-book.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 16) and "Python 3.11 to 3.15 is needed: try make PYTHON=python3.13")'
-	$(PYTHON) -m venv .venv
+	$(call new_environment,.venv)
 	$(BIN)/python -m pip install --quiet -r requirements-book.txt
 	touch $@
 

@@ -4,9 +4,6 @@ copyright: "2027"
 only_build_toc_files: true
 exclude_patterns: [.*, _build, benchmarks, build, instructor, live, mcsupport, tests, tools, "**.ipynb_checkpoints"]
 
-# Set the address of a public copy on GitHub, and each chapter gets Colab and Binder links.
-# repository: {url: https://github.com/OWNER/NAME}
-
 execute:
   execute_notebooks: cache
   timeout: 600

@@ -38,7 +38,7 @@ def against_scipy():
     header("instance", "SciPy, 1 s", "ours, 0.5 s", "ours, 3 s")
     for name, best in PLACEMENTS.items():
         if path := published("qaplib", f"{name}.dat"):
-            size, *values = map(int, path.read_text("utf-8").split())
+            size, *values = map(int, path.read_text().split())
             problem = mc.chips.placement(*mc.chips.read_qaplib(path))
             mc.anneal(problem, 1)
             costs = [medians(partial(restarted, *np.reshape(values, (2, size, size))))[0]]

@@ -120,7 +120,7 @@ def against_reddemcee():
             time = sums[np.argmax(np.arange(len(sums)) >= 5 * sums)]
             error = mc.landscapes.histogram_error(chains, edges, exact)
             results.append((chains.size / time / seconds, error))
-        row(name, *map(str.format, ["{:,.0f}", "{:.3f}"], np.median(results, axis=0)))
+        row(name, *map(str.format, ["{:,.0f}", "{:.3f}"], np.median(results, axis=0), strict=True))
 
 
 @numba.njit

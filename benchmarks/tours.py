@@ -81,7 +81,7 @@ def against_fast_tsp():
         optimum = optimum or min(*lengths, theirs, ours(cities, 3, [9])[0])
         peer, *gaps = 100 * (np.array([theirs, *lengths]) / optimum - 1)
         marks = ["**" * bool(gap > peer + 0.05) for gap in gaps]  # in bold where we lose
-        row(name, f"{peer:.2f} %", *map("{0}{1:.2f} %{0}".format, marks, gaps))
+        row(name, f"{peer:.2f} %", *map("{0}{1:.2f} %{0}".format, marks, gaps, strict=True))
 
 
 def against_lkh():

@@ -34,7 +34,7 @@ def files(folder, count):
         "gates.bench": [f"g{k + 1} = AND(g{a}, g{b})" for k, (a, b, _) in enumerate(pins)],
     }
     for name, lines in texts.items():
-        (folder / name).write_text("\n".join(lines), "utf-8")
+        (folder / name).write_text("\n".join(lines))
         yield mc.tsp.read if name.startswith("cities") else mc.chips.read, folder / name
 
 

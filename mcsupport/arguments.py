@@ -100,7 +100,7 @@ def generator(seed: Seed) -> np.random.Generator:
     """The source of all of a run's randomness. A generator is used as it is."""
     try:
         return np.random.default_rng(seed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             f"seed must be a whole number from 0 up, a numpy Generator or None, not {seed!r}"
         ) from None

@@ -83,7 +83,7 @@ def checked_box(bounds: Any, names: list[str] | None = None) -> Floats:
     """[low or high, variable] The bounds, if they are sound."""
     try:
         pairs = np.array(bounds, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pairs = np.empty(0)
     if pairs.ndim != 2 or pairs.shape[1] != 2:
         raise ValueError(f"bounds must hold a pair (low, high) for each variable: {shown(bounds)}")

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 try:
     import numba
@@ -26,8 +26,6 @@ try:
     COMPILES = not numba.config.DISABLE_JIT
 except ModuleNotFoundError:
     COMPILES = False
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 SOURCE_ROOT = Path(__file__).parent.parent
 IMPORT = re.compile(r"^from (mcsupport[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -61,7 +59,7 @@ if COMPILES:
     INNER = {"pipeline_class": _InnerPipeline, "no_cpython_wrapper": True}
 
 
-def njit(function: Function, **options: Any) -> Function:
+def njit[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """``numba.njit``."""
     return cast(Function, numba.njit(**NO_C_ENTRY, **options)(function)) if COMPILES else function
 
@@ -71,7 +69,9 @@ def is_jitted(function: Any) -> bool:
     return COMPILES and bool(extending.is_jitted(function))
 
 
-def overload(function: Callable[..., Any]) -> Callable[[Function], Function]:
+def overload[Function: Callable[..., Any]](
+    function: Callable[..., Any],
+) -> Callable[[Function], Function]:
     """Marks what compiled code is to use for ``function``, given the types of its arguments."""
     return cast(Any, extending.overload(function, strict=False)) if COMPILES else lambda same: same
 
@@ -81,36 +81,36 @@ def is_tuple(numba_type: Any) -> bool:
     return isinstance(numba_type, types.BaseTuple)
 
 
-def jitable(function: Function, **options: bool) -> Function:
+def jitable[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     """Plain Python when Python calls it, and compiled when compiled code does."""
     if COMPILES:
         extending.register_jitable(inline="never", **NO_C_ENTRY, **INNER, **options)(function)
     return function
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """``jitable``, and built into its compiled callers, which saves the cost of a call."""
     return jitable(function, forceinline=True)
 
 
-def without_refcounts(function: Function) -> Function:
+def without_refcounts[Function: Callable[..., Any]](function: Function) -> Function:
     """``jitable``, for code that makes no arrays and so need not count references to them."""
     return jitable(function, _nrt=False)
 
 
-def with_refcounts(function: Function, counting: bool) -> Function:
+def with_refcounts[Function: Callable[..., Any]](function: Function, counting: bool) -> Function:
     """For compiled callers only: inlined, and counting references to arrays or not."""
     source = getattr(function, "py_func", function)
     return njit(source, _nrt=counting, forceinline=True, **INNER) if COMPILES else function
 
 
-def built_in(function: Function) -> Function:
+def built_in[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a fixed part of the package that makes no arrays. Loops over these are cached."""
     _built_in[id(function)] = function
     return function
 
 
-def compiled_move(function: Function) -> Function:
+def compiled_move[Function: Callable[..., Any]](function: Function) -> Function:
     """``numba.njit``, for a built-in problem's ``propose`` or ``apply``."""
     return cast(Function, built_in(_pickled_by_name(njit(function))))
 
@@ -131,7 +131,9 @@ def _if_there_is_room(save: Callable[..., None], *entry: Any) -> None:
         save(*entry)
 
 
-def cached_on_disk(function: Function, callees: Iterable[Any] = ()) -> Function:
+def cached_on_disk[Function: Callable[..., Any]](
+    function: Function, callees: Iterable[Any] = ()
+) -> Function:
     """Compile a function once per machine, or once per process if nothing can be written.
 
     numba's cache watches only the function's own file, and would run old code after an edit to

@@ -101,7 +101,7 @@ def histogram_error(samples: ArrayLike, edges: ArrayLike, exact_shares: Floats) 
 
     This is the total variation distance: 0 is perfect, and 1 is entirely wrong.
     """
-    counts, _ = np.histogram(samples, np.asarray(edges))
+    counts, _ = np.histogram(np.asarray(samples), np.asarray(edges))
     return float(np.abs(counts / np.size(samples) - exact_shares).sum() / 2)
 
 

@@ -2,16 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from mcsupport import arguments
 from mcsupport.engine.progress import in_batch
 
-Result = TypeVar("Result")
-Item = TypeVar("Item")
 
-
-def repeat(
+def repeat[Item, Result](
     experiment: Callable[[Item], Result], seeds: Iterable[Item], *, workers: int | None = None
 ) -> list[Result]:
     """``[experiment(seed) for seed in seeds]``, on all cores.
@@ -47,7 +43,7 @@ def repeat(
         return list(parallel(joblib.delayed(_in_batch)(experiment, seed) for seed in seeds))
 
 
-def _in_batch(experiment: Callable[[Item], Result], seed: Item) -> Result:
+def _in_batch[Item, Result](experiment: Callable[[Item], Result], seed: Item) -> Result:
     token = in_batch.set(True)
     try:
         return experiment(seed)

@@ -31,7 +31,7 @@ class Measurement(NamedTuple):
         return format(self)
 
 
-def reweight(run: Run) -> "Reweighting":
+def reweight(run: Run) -> Reweighting:
     """Combine the records of all rungs, to give results at any temperature within the ladder.
 
     The first tenth of the records is dropped as burn-in.

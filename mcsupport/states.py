@@ -97,7 +97,7 @@ def same_state(one: Any, other: Any) -> bool:
     if isinstance(one, np.ndarray) and one.dtype != object:
         return np.array_equal(one, other, equal_nan=one.dtype.kind in "fc")
     if isinstance(one, list | tuple | np.ndarray):
-        return len(one) == len(other) and all(map(same_state, one, other))
+        return len(one) == len(other) and all(map(same_state, one, other, strict=True))
     if isinstance(one, dict):
         return one.keys() == other.keys() and all(same_state(one[key], other[key]) for key in one)
     if hasattr(one, "equals"):  # a data frame, whose empty cells are unequal under ==

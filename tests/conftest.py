@@ -9,10 +9,12 @@ import threading
 
 import matplotlib
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import mcsupport as mc
 from tests.notebooks import JUPYTER_BOOK, ROOT
+from tools.freshness import is_current
 
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -32,27 +34,24 @@ def sample(request):
     return SAMPLERS[request.param]
 
 
-def built(product, *command):
-    """Runs a build command, unless its product is newer than every source."""
-    folders = ("mcsupport", "chapters", "tools", "_static", "instructor")
-    sources = [path for name in folders for path in (ROOT / name).rglob("*.*")]
-    sources = [path for path in [*sources, *ROOT.glob("*.yml")] if "__pycache__" not in path.parts]
-    if not product.exists() or product.stat().st_mtime < max(
-        path.stat().st_mtime for path in sources
-    ):
-        subprocess.run([sys.executable, *command], cwd=ROOT, check=True)
+def built(name, *command):
+    """A folder of _build, built first unless it was made from the sources as they are now."""
+    product = ROOT / "_build" / name
+    product.parent.mkdir(exist_ok=True)
+    with FileLock(product.parent / "tests.lock"):  # or each worker would build it
+        if not is_current(product, ROOT):
+            subprocess.run([sys.executable, *command], cwd=ROOT, check=True)
+    return product
 
 
 @pytest.fixture(scope="session")
 def site():
-    built(ROOT / "_build/html/_handouts/book.pdf", "-c", JUPYTER_BOOK, "build", ".")
-    return ROOT / "_build/html"
+    return built("html", "-c", JUPYTER_BOOK, "build", ".")
 
 
 @pytest.fixture(scope="session")
 def handouts():
-    built(ROOT / "_build/handouts/book.pdf", "-m", "tools.handouts")
-    return ROOT / "_build/handouts"
+    return built("handouts", "-m", "tools.handouts")
 
 
 def program(*names):

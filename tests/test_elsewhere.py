@@ -55,9 +55,7 @@ def test_the_readme_and_a_downloaded_chapter_run_in_a_new_environment(
     run(sys.executable, "-m", "venv", "new", cwd=tmp_path)
     python = tmp_path / ("new/Scripts/python.exe" if os.name == "nt" else "new/bin/python")
     run(python, "-m", "pip", "install", "-q", "--no-compile", package, cwd=tmp_path)
-    example = re.findall(
-        r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), flags=re.S
-    )[0]
+    example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), flags=re.S)[0]
     assert run(python, "-c", example, cwd=tmp_path).strip()
     assert "sphinx" not in run(python, "-m", "pip", "list", cwd=tmp_path).lower()
     run(python, "-m", "pip", "install", "-q", "--no-compile", "nbclient", "ipykernel", cwd=tmp_path)

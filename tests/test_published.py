@@ -25,7 +25,7 @@ QAPLIB = {
 @pytest.mark.parametrize("name", QAPLIB)
 def test_published_placements_recount(name):
     netlist, grid = chips.read_qaplib(DATA / f"qaplib/{name}.dat")
-    words = (DATA / f"qaplib/{name}.sln").read_text("utf-8").replace(",", " ").split()
+    words = (DATA / f"qaplib/{name}.sln").read_text().replace(",", " ").split()
     listed = np.array(words[2:], dtype=int) - 1
     # A solution lists each site's cell, unless the grid is second or the file is inverted.
     sites = listed if name in ("scr12", "tho30") else np.argsort(listed)
@@ -80,9 +80,9 @@ def test_real_netlists_are_read_and_cut_within_the_balance(name, cells):
 @pytest.mark.parametrize("name", ["berlin52", "kroA100", "rd100"])
 def test_optimum_is_no_longer_than_the_published_tour(name):
     """TSPLIB rounds each edge, so its tour is only close to optimal in exact distances."""
-    coordinates = (DATA / f"tsplib/{name}.tsp").read_text("utf-8").split("NODE_COORD_SECTION")[1]
+    coordinates = (DATA / f"tsplib/{name}.tsp").read_text().split("NODE_COORD_SECTION")[1]
     cities = mc.tsp.Cities(np.loadtxt(coordinates.splitlines(), comments="EOF")[:, 1:])
-    tour = (DATA / f"tsplib/{name}.opt.tour").read_text("utf-8").split("TOUR_SECTION")[1].split()
+    tour = (DATA / f"tsplib/{name}.opt.tour").read_text().split("TOUR_SECTION")[1].split()
     published = cities.length(np.array(tour[: len(cities)], dtype=int) - 1)
     assert 0.999 * published < cities.length(mc.tsp.optimum(cities)) <= published * (1 + 1e-9)
 
@@ -92,9 +92,7 @@ def tsplib(name):
 
 
 def test_every_published_tour_recounts_to_its_optimum():
-    optima = dict(
-        line.split(",") for line in (DATA / "tsplib/optima.csv").read_text("utf-8").split()
-    )
+    optima = dict(line.split(",") for line in (DATA / "tsplib/optima.csv").read_text().split())
     files = sorted(DATA.glob("tsplib/*.opt.tour"))
     assert files
     for file in files:

@@ -60,7 +60,7 @@ def complete(app: Sphinx, kind: str, name: str, value: Any, options: Any, lines:
     # As "Attributes", a line such as "best_state, best_energy" would be a name and a type.
     text = text.replace("Attributes\n----------", "Fields\n------")
     listing = Path(app.srcdir) / "chapters" / "examples.toml"
-    extra = tomllib.loads(listing.read_text("utf-8")).get(name.removeprefix("mcsupport."), {})
+    extra = tomllib.loads(listing.read_text()).get(name.removeprefix("mcsupport."), {})
     returned = getattr(value, "__annotations__", {}).get("return") if kind == "function" else None
     full_names = [full for full, each in public_names().items() if each is returned]
     returns = [*(f":py:class:`~{full}`" for full in full_names[:1]), extra.get("returns")]

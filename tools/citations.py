@@ -46,7 +46,7 @@ def aim_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
     for link in doctree.findall(nodes.reference):
         address = link.get("refuri", "").removesuffix("#")
         if address.endswith(f"{PAGE}.html") and link.astext() != "References":
-            references = (Path(app.srcdir) / "chapters" / f"{PAGE}.md").read_text("utf-8")
+            references = (Path(app.srcdir) / "chapters" / f"{PAGE}.md").read_text()
             if len(found := entries_cited(link.astext(), references)) == 1:
                 link["refuri"] = f"{address}#{found[0]}"
             else:

@@ -3,10 +3,9 @@
 import hashlib
 import os
 import shutil
-import site
+import sys
 import tempfile
 from collections.abc import Iterable
-from importlib.metadata import distributions
 from pathlib import Path
 
 import joblib
@@ -18,6 +17,7 @@ from nbformat import NotebookNode
 
 from mcsupport.explorers.explorer import STILLS_ONLY
 from mcsupport.jit import source_digest
+from tools.freshness import versions_behind
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
@@ -26,10 +26,10 @@ CELL_SECONDS = 600
 
 
 def results_folder(build: Path) -> Path:
-    """Where results are kept. An edit to the package, or any new version, starts a new one."""
-    # Not all of sys.path, which differs between the site's build and the handouts'.
-    packages = distributions(path=[*site.getsitepackages(), site.getusersitepackages()])
-    installed = sorted(f"{package.name} {package.version}" for package in packages)
+    """Where results are kept. An edit to the package, or a new version of what the chapters run
+    on, starts a new folder. Installing anything else, such as pytest, does not.
+    """
+    installed = [sys.version, *versions_behind("mcsupport", "ipykernel", "ipywidgets")]
     source = source_digest((ROOT / "mcsupport").rglob("*.py"))
     key = hashlib.sha256(" ".join([source, *installed]).encode()).hexdigest()[:16]
     for stale in (build / "executed").glob("*"):

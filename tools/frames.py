@@ -38,4 +38,4 @@ def render(name: str, target: Path) -> None:
         (target / f"{key}.webp").write_bytes(frame.image("webp", quality=85, method=2))
         readings[key] = frame.reading
     controls = [vars(control) | {"options": list(control.options)} for control in explorer.controls]
-    (target / LISTING).write_text(json.dumps({"controls": controls, "readings": readings}), "utf-8")
+    (target / LISTING).write_text(json.dumps({"controls": controls, "readings": readings}))

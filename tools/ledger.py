@@ -32,7 +32,7 @@ def records(notebook: Path, cache: Path) -> Iterator[Record]:
 
 def collect(listing: Path, found: list[Record]) -> Ledger:
     """Every listed claim with its record. The list and the records must match one to one."""
-    listed: dict[str, list[str]] = tomllib.loads(listing.read_text(encoding="utf-8"))
+    listed: dict[str, list[str]] = tomllib.loads(listing.read_text())
     wanted = Counter(key for keys in listed.values() for key in keys)
     present = Counter(record["key"] for record in found)
     if missing := wanted - present:

@@ -53,7 +53,7 @@ def downloads(build: Path) -> list[Path]:
         try:
             if not (folder / name).exists():
                 subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        except (OSError, subprocess.CalledProcessError):
+        except OSError, subprocess.CalledProcessError:
             if os.environ.get("CI"):
                 raise
             print(f"{LEFT_OUT}: they need npm, and a network to fetch {name}.")

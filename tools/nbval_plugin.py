@@ -18,7 +18,7 @@ def pytest_configure() -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: Any) -> Generator[None, None, None]:
+def pytest_runtest_call(item: Any) -> Generator[None]:
     """nbval runs the cell; the comparison is ours."""
     if type(item).__name__ != "IPyNbCell":
         return (yield)

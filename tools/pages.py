@@ -3,9 +3,7 @@
 import html
 import shutil
 from pathlib import Path
-from urllib.parse import urlparse
 
-import yaml
 from docutils import nodes
 from sphinx.application import Sphinx
 
@@ -41,7 +39,7 @@ def add_to_chapter(app: Sphinx, doctree: nodes.document) -> None:
         node for node in doctree.findall(nodes.image) if "explorer-picture" in node["classes"]
     ]
     for name, still in zip(frames.names_in(path), stills, strict=True):
-        listing = (frames.folder(name, results(app)) / frames.LISTING).read_text("utf-8")
+        listing = (frames.folder(name, results(app)) / frames.LISTING).read_text()
         attributes = (
             f'data-folder="{to_root(page)}{FRAMES}/{name}" data-frames="{html.escape(listing)}"'
         )
@@ -56,25 +54,10 @@ def downloads(app: Sphinx, page: str) -> str:
         f'<a download href="{root}{FILES}/{name}.ipynb">Student notebook</a>',
         f'<a href="{root}{FILES}/{name}.pdf">Handout (PDF)</a>',
     ]
-    if "graded-code" in Path(app.env.doc2path(page)).read_text("utf-8"):
+    if "graded-code" in Path(app.env.doc2path(page)).read_text():
         sheet = f"{root}{FILES}/{SHEETS}/{name}"
         links.append(f'<a download href="{sheet}.ipynb">Assignment</a>')
         links.append(f'<a href="{sheet}.pdf">Assignment (PDF)</a>')
-    # Jupyter Book fills in its own address when none is set, so the setting is read at its source.
-    settings = yaml.safe_load((Path(app.srcdir) / "_config.yml").read_text(encoding="utf-8"))
-    repository = settings.get("repository") or {}
-    if url := repository.get("url"):
-        if urlparse(url).hostname != "github.com":
-            raise ValueError(f"Colab and Binder links need a repository on GitHub, not {url}")
-        project = html.escape(urlparse(url).path.strip("/").removesuffix(".git"))
-        branch = html.escape(repository.get("branch", "main"))
-        colab = f"https://colab.research.google.com/github/{project}/blob/{branch}/{page}.ipynb"
-        binder = f"https://mybinder.org/v2/gh/{project}/{branch}?labpath={page}.ipynb"
-        install = f"<code>%pip install git+https://github.com/{project}@{branch}</code>"
-        links += [
-            f'<a href="{binder}">Binder</a>',
-            f'<span><a href="{colab}">Colab</a>, after {install}</span>',
-        ]
     return f'<p class="downloads">{" ".join(links)}</p>'
 
 
@@ -87,7 +70,7 @@ def copy_files(app: Sphinx, error: Exception | None) -> None:
     if (results(app) / "frames").exists():
         shutil.copytree(results(app) / "frames", site / FRAMES)
     build_student_files(notebooks(app), results(app), site / FILES)
-    if BOOK_MARK in Path(app.env.doc2path(app.config.root_doc)).read_text(encoding="utf-8"):
+    if BOOK_MARK in Path(app.env.doc2path(app.config.root_doc)).read_text():
         build_book(Path(app.srcdir), results(app), site / FILES)
 
 

@@ -9,6 +9,7 @@ from sphinx.environment import BuildEnvironment
 
 from tools import frames
 from tools.execution import execute_missing, results_folder
+from tools.freshness import sources_digest, stamp
 
 
 def results(app: Sphinx) -> Path:
@@ -40,6 +41,14 @@ def compute(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    sources = sources_digest(Path(app.srcdir))  # now, since they may be edited during the build
+    stamp(Path(app.outdir)).unlink(missing_ok=True)
+
+    def mark_as_built(app: Sphinx, error: Exception | None) -> None:
+        if not error:
+            stamp(Path(app.outdir)).write_text(sources)
+
+    app.connect("build-finished", mark_as_built, priority=900)  # after all that can still fail
     app.warningiserror = True
     app.connect("config-inited", choose_cache)
     app.connect("env-get-outdated", read_every_page)

@@ -75,7 +75,7 @@ def _read_hmetis(lines: _Lines) -> Netlist:
     starts = np.append(0, sizes.cumsum())
     try:
         values = np.array(" ".join(texts).split(), np.int64)
-    except (ValueError, OverflowError):  # go through the lines, to say which it was
+    except ValueError, OverflowError:  # go through the lines, to say which it was
         rows = (lines.numbers(int, text) for text in lines.texts("%"))
         values = np.array([max(-1, min(x, LARGEST_COUNT + 1)) for row in rows for x in row])
 

@@ -90,7 +90,7 @@ class Netlist:
         starts = self.links.net_starts[:-1].astype(np.intp)  # which has 32 bits in a browser
         return operation.reduceat(values[self.links.cells], starts)
 
-    def merged(self, groups: ArrayLike) -> "Netlist":
+    def merged(self, groups: ArrayLike) -> Netlist:
         """The circuit whose cells are groups of these: ``groups[cell]`` numbers them from 0.
 
         Nets within one group vanish, and nets that join the same groups become one heavier net.

@@ -60,7 +60,7 @@ def call(function: Function, *arguments: Any) -> Any:
     """The student's result. An error in their function becomes a hint."""
     try:
         return function(*arguments)
-    except (NotImplementedError, Hint):
+    except NotImplementedError, Hint:
         raise
     except Exception as error:
         file = getattr(getattr(function, "__code__", None), "co_filename", None)
@@ -81,7 +81,7 @@ def numbers(result: Any) -> Any:
         raise Hint("Your function returned nothing. Is a return missing?")
     try:
         return np.array(result, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Hint(f"Your function should return numbers, not {shown(result):.80}") from None
 
 
@@ -96,12 +96,12 @@ def compare(
     for case in cases:
         given = copy.deepcopy(case)
         results.append(numbers(call(function, *given)))
-        if not all(map(_agree, map(_flat, given), map(_flat, case))):
+        if not all(map(_agree, map(_flat, given), map(_flat, case), strict=True)):
             raise Hint("Your function changed one of its arguments. Work on a copy.")
     for case, result in zip(cases, results, strict=True):
         if not _agree(result, expected := numbers(right(*case))):
             fits = {
-                hint: all(map(_agree, results, starmap(wrong, cases)))
+                hint: all(map(_agree, results, starmap(wrong, cases), strict=True))
                 for hint, wrong in mistakes.items()
             }
             with np.printoptions(precision=4, threshold=12):

@@ -44,7 +44,7 @@ class Checkpoint:
             self.data["fingerprint"] = _fingerprint(self._form)
         return self.data
 
-    def matched(self, problem: Problem) -> "Checkpoint":
+    def matched(self, problem: Problem) -> Checkpoint:
         """The same with ``problem``, if that behaves as the run's own did."""
         data, given = self.data, Checkpoint(self.data, problem, self.observers)
         account, fault = data["account"], ""
@@ -63,7 +63,7 @@ class Checkpoint:
             raise ValueError(f"this is not the problem of that {account['sampler']} run: {fault}")
         return given
 
-    def observing(self, observers: Observers) -> "Checkpoint":
+    def observing(self, observers: Observers) -> Checkpoint:
         """The same with ``observers``, if they give what the run's own did."""
         own = self.data.get("observers", {})  # each one's values for the start and the best state
         if own.keys() != observers.keys():

@@ -92,7 +92,8 @@ class Form:
 
         Compiled code holds them as the rows of an array, or of each array in a tuple.
         """
-        working = list(map(self._working_state, states, energies, prepared or [None] * len(states)))
+        prepared = prepared or [None] * len(states)
+        working = list(map(self._working_state, states, energies, prepared, strict=True))
         if not self.compiled:
             return working
         if isinstance(working[0], tuple):

@@ -40,7 +40,7 @@ class Limits(NamedTuple):
 class Tuner(Protocol):
     """Chooses temperatures as a job goes along. All that it remembers is plain data."""
 
-    def steer(self, job: "Job") -> None:
+    def steer(self, job: Job) -> None:
         """Begin the job's next simulation, or give its next stage a temperature in place of NaN."""
 
 
@@ -81,7 +81,7 @@ class Job:
         cls, sampler: str, problem: Problem, start: Any, rng: Generator,
         steps: int | None, seconds: float = math.inf, seed: int | None = None,
         observers: Observers | None = None,
-    ) -> "Job":  # fmt: skip
+    ) -> Job:  # fmt: skip
         """A job at ``start``, with nothing to do yet."""
         form = Form(problem, copy_state(start), problem.count(start), observers)
         measure(form.observers, [start])  # a faulty one is to fail now, and not after the tuning

@@ -44,7 +44,7 @@ class Simulation:
         *, swap_every: int = NEVER, swap_scheme: int = EVEN_ODD, strict_rungs: int = NEVER,
         record_every: int | None = None, keep_states: bool | None = False,
         samples: bool = False, watched: bool = False, observes: bool = False, adapts: bool = True,
-    ) -> "Simulation":  # fmt: skip
+    ) -> Simulation:  # fmt: skip
         """One chain from each start. The rows of ``temperatures[stage, rung]`` share the steps.
 
         With ``steps=None`` the caller says when the stages end, as it goes.
@@ -196,7 +196,7 @@ class Simulation:
         }
 
     @classmethod
-    def restored(cls, form: Form, rng: Generator, data: dict[str, Any]) -> "Simulation":
+    def restored(cls, form: Form, rng: Generator, data: dict[str, Any]) -> Simulation:
         """The simulation that gave this ``plain_data``, sharing nothing that it will change."""
 
         def converted(values: dict[str, Any]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def histogram_against_exact(
     ax: Axes, samples: ArrayLike, edges: ArrayLike, temperature: float, color: ColorType = COLD
 ) -> None:
     """A histogram of samples of x, under the exact Boltzmann density."""
-    heights, bounds = np.histogram(samples, np.asarray(edges), density=True)
+    heights, bounds = np.histogram(np.asarray(samples), np.asarray(edges), density=True)
     ax.stairs(heights, bounds, fill=True, color=color, alpha=0.65, label="samples")
     ax.plot(GRID, landscapes.density(GRID, temperature), color=EXACT, lw=1.1, label="exact")
     ax.set(xlabel="x", ylabel="density", xlim=(-2, 2))

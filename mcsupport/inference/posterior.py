@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,19 @@ class Posterior(Run):
         assert self.states is not None
         kept = self.states[0, len(self.record_steps) // 10 :]
         return dict(zip(self.bounds, kept.T.copy(), strict=True))
+
+    def to_arviz(self) -> Any:
+        """The samples as one chain of a posterior, in the form that ArviZ and corner take.
+
+        Raises
+        ------
+        ModuleNotFoundError
+            If ArviZ is not installed.
+        """
+        import arviz
+
+        chains = {name: draws[np.newaxis] for name, draws in self.samples.items()}
+        return arviz.from_dict({"posterior": chains})
 
     @property
     def log_evidence(self) -> Measurement:

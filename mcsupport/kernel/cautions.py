@@ -22,7 +22,7 @@ FEW_ROUND_TRIPS = 5
 STILL_WARM = 0.05  # the share of the fall in energy that an annealed chain may end short of
 
 
-def cautions(run: "Run") -> Iterator[str]:
+def cautions(run: Run) -> Iterator[str]:
     """The gravest first."""
     if run.stopped not in (None, ON_TARGET):
         when = " before it had chosen its temperatures" * bool(np.isnan(run.temperatures).all())
@@ -49,7 +49,7 @@ def cautions(run: "Run") -> Iterator[str]:
         yield from _about_the_samples(run)
 
 
-def _about_the_ladder(run: "Run") -> Iterator[str]:
+def _about_the_ladder(run: Run) -> Iterator[str]:
     rates, temperatures = run.swap_rates, run.temperatures
     if np.isnan(rates).all():
         return
@@ -67,7 +67,7 @@ def _about_the_ladder(run: "Run") -> Iterator[str]:
         )
 
 
-def _about_the_cooling(run: "Run") -> Iterator[str]:
+def _about_the_cooling(run: Run) -> Iterator[str]:
     energies = run.energies[0]
     if run.stopped or len(energies) < 100:
         return
@@ -87,7 +87,7 @@ def _about_the_cooling(run: "Run") -> Iterator[str]:
         yield "Nothing better than the start was found. Run longer, or start colder."
 
 
-def _about_the_samples(run: "Run") -> Iterator[str]:
+def _about_the_samples(run: Run) -> Iterator[str]:
     accepted = run.acceptance[-1]  # cold rungs are renewed by swaps, but the hottest must move
     if accepted < STUCK:
         chain = "The hottest chain" if len(run.acceptance) > 1 else "The chain"

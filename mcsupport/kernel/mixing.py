@@ -19,7 +19,7 @@ class Slowest(NamedTuple):
     description: str
 
 
-def slowest_quantities(run: "Run") -> Slowest:
+def slowest_quantities(run: Run) -> Slowest:
     """Measures the energy, the observed, the state's numbers and their mean, after the burn-in."""
     if run.optimization_only:
         return Slowest(np.full(len(run.energies), np.nan), "nothing")
@@ -55,7 +55,7 @@ def slowest_quantities(run: "Run") -> Slowest:
     return Slowest(samples, f"{', '.join(names[:-1])} and {names[-1]}; the slowest is {slowest}")
 
 
-def _numbers_of_states(run: "Run") -> Floats:
+def _numbers_of_states(run: Run) -> Floats:
     """[chain, time, number]"""
     numbers = run.states if run.monitored is None else run.monitored
     if numbers is None or numbers.dtype == object:

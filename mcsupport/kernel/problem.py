@@ -102,7 +102,7 @@ class Problem:
             raise
         return one_number(energy)
 
-    def __deepcopy__(self, memo: Any) -> "Problem":
+    def __deepcopy__(self, memo: Any) -> Problem:
         return self  # it never changes
 
 

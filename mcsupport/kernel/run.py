@@ -119,7 +119,7 @@ class Run:
         """[replica, record] The rung that each replica was on."""
         return np.argsort(self.replicas, axis=0, kind="stable")
 
-    def plot(self) -> "Figure":
+    def plot(self) -> "Figure":  # noqa: UP037 (matplotlib loads late, and inspect must not fail)
         """Draw the energy of every chain, how well the run mixed, and its cautions."""
         from mcsupport.figures import run_overview
 

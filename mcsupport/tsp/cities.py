@@ -63,7 +63,7 @@ class Cities:
     @classmethod
     def from_matrix(
         cls, matrix: Any, *, names: Iterable[object] | None = None, points: Any = None
-    ) -> "Cities":
+    ) -> Cities:
         """Cities with a symmetric table of distances. ``points`` are only for drawing them.
 
         A huge number or infinity can stand for "no road". Entries above 1e150 are stored as that.

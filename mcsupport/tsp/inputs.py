@@ -109,7 +109,7 @@ def _numbers(rows: Any, most: int) -> Floats:
                 raise ValueError(f"points: row {city} differs in length from row 0") from None
             try:
                 np.array(row, dtype=float)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 cause = f"a value is missing or not a number: {list(np.ravel(row))!r:.80}"
                 raise ValueError(f"points: in row {city}, {cause}") from None
         raise

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from tools.execution import CHAPTERS, ROOT, execute_missing, results_folder
+from tools.freshness import sources_digest, stamp
 from tools.handouts import answers, building
 
 HANDOUTS = ROOT / "_build" / "handouts"
@@ -26,7 +27,8 @@ def main() -> None:
         answers.write_answers(ids, CHAPTERS, HANDOUTS / "instructor" / "answers.csv")
         print(f"The answers for {len(ids)} students are in _build/handouts/instructor/answers.csv")
         return
-    results = results_folder(ROOT / "_build")
+    sources, results = sources_digest(ROOT), results_folder(ROOT / "_build")
+    stamp(HANDOUTS).unlink(missing_ok=True)
     execute_missing(CHAPTERS, results)
     # Only what we write is replaced: a teacher may have put submissions or marks beside it.
     for ours in ("source", "instructor"):
@@ -35,6 +37,7 @@ def main() -> None:
     if has_solutions:
         building.build_instructor_files(CHAPTERS, results, HANDOUTS / "instructor")
     building.build_book(ROOT, results, HANDOUTS)
+    stamp(HANDOUTS).write_text(sources)
     missing = (
         "" if has_solutions else ", but for the instructor's: the folder instructor is missing"
     )

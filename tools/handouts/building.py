@@ -58,12 +58,12 @@ def build_instructor_files(chapters: list[Path], results: Path, target: Path) ->
     _write_all(notebooks, target, f"{TITLE}: instructor's copy")
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "instructor", target / "course" / "instructor", ignore=ignore)
-    (target / "course" / "nbgrader_config.py").write_text(NBGRADER_CONFIG, "utf-8")
+    (target / "course" / "nbgrader_config.py").write_text(NBGRADER_CONFIG)
 
 
 def build_book(root: Path, results: Path, target: Path) -> None:
     """Every page of the site but the manual and the playground, with the practice solutions."""
-    contents = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+    contents = yaml.safe_load((root / "_toc.yml").read_text())
     names = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]
     pages = [next(root.glob(f"{name}.*")) for name in [contents["root"], *names]]
     chapters = [page for page in pages if page.suffix == ".ipynb"]
@@ -73,7 +73,7 @@ def build_book(root: Path, results: Path, target: Path) -> None:
             if page in chapters:
                 texts.append(pdf.markdown_of(versions.for_reading(executed(page, results)), folder))
             elif page.stem not in SITE_ONLY and page.parent.name != "docs":
-                text = ledger.filled_in(page.read_text(encoding="utf-8"), page, chapters, results)
+                text = ledger.filled_in(page.read_text(), page, chapters, results)
                 place = partial(_picture, folder)
                 texts.append(replicas.filled_in(text, chapters, results, place))
         picture = pdf.picture(cover.cover(results).read_bytes(), folder)

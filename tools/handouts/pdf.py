@@ -44,8 +44,8 @@ def typeset(markdown: str, folder: Path, target: Path, footer: str) -> None:
     options = ["--fail-if-warnings", f"--lua-filter={HERE / 'filter.lua'}", f"-Mcolumns={COLUMNS}"]
     try:
         body = pypandoc.convert_text(markdown, "typst", READER, extra_args=options)
-        style = (HERE / "style.typ").read_text(encoding="utf-8")
-        (folder / "main.typ").write_text(style + body, encoding="utf-8")
+        style = (HERE / "style.typ").read_text()
+        (folder / "main.typ").write_text(style + body)
         typst.compile(
             folder / "main.typ", target, ignore_system_fonts=True, sys_inputs={"footer": footer}
         )

@@ -32,7 +32,7 @@ TRIANGLES = {
 class Section:
     """The numbers under one heading, and the line of each row."""
 
-    values: "array[float]" = field(default_factory=lambda: array("d"))
+    values: array[float] = field(default_factory=lambda: array("d"))
     lines: list[int] = field(default_factory=list)
 
 

@@ -180,10 +180,10 @@ def test_the_samples_go_into_corner_and_arviz():
     import corner
 
     run = mc.infer(two_modes, {"rate": (0, 5), "mass": (-5, 5)}, seed=1)
-    figure = corner.corner(run.samples)
+    figure = corner.corner(run.to_arviz())
     assert [ax.get_xlabel() for ax in figure.axes[-2:]] == ["rate", "mass"]
     plt.close(figure)
-    assert arviz.summary(run.samples)["mean"]["rate"] == pytest.approx(2, abs=0.03)
+    assert arviz.summary(run.to_arviz())["mean"]["rate"] == pytest.approx(2, abs=0.03)
 
 
 def test_it_repeats_saves_and_goes_on(fitted, tmp_path):

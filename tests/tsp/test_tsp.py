@@ -1,6 +1,5 @@
 from collections import Counter
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ import mcsupport as mc
 from mcsupport.figures.tours import segments
 from mcsupport.tsp.moves import two_places
 from tests.exact import RECT, all_lengths
+from tests.notebooks import ROOT
 
 METRICS = ["euclidean", "torus", "manhattan"]
 # Eighths make ties and coincident cities common.
@@ -86,7 +86,7 @@ def test_optimum_of_a_lattice(scale):
 
 
 def test_the_stand_in_equals_its_reference_copy():
-    path = Path(__file__).parent.parent / "data" / "report_cities.csv"
+    path = ROOT / "data" / "report_cities.csv"
     cities = mc.tsp.report_cities()
     assert np.array_equal(cities.points, np.loadtxt(path, delimiter=",", skiprows=1))
     assert cities.length(mc.tsp.nearest_neighbor(cities)) == pytest.approx(8.2086, abs=5e-5)

@@ -60,7 +60,7 @@ def test_shuffling_keeps_each_runs_results_and_removes_the_difference():
 
 
 def test_the_page_of_figures_gives_the_reports_fourteen_in_order():
-    page = (ROOT / "chapters/figures.md").read_text("utf-8")
+    page = (ROOT / "chapters/figures.md").read_text()
     numbers = re.findall(r"\d+", " ".join(re.findall(r"^### Figures? (.*?):", page, re.M)))
     assert list(map(int, numbers)) == list(range(1, 15))
     assert {key for key in CLAIMS if key.startswith("figure")} <= set(

@@ -69,7 +69,7 @@ def test_each_chapter_ends_with_further_reading(chapter):
 
 def test_each_term_of_the_glossary_is_in_its_chapter():
     rows = re.findall(
-        r"^\| (.*?) \|.*\((.*ipynb)\)", (ROOT / "chapters/glossary.md").read_text("utf-8"), re.M
+        r"^\| (.*?) \|.*\((.*ipynb)\)", (ROOT / "chapters/glossary.md").read_text(), re.M
     )
     assert rows
     for term, name in rows:
@@ -93,7 +93,7 @@ def test_every_reference_has_a_target():
 
 
 def examples_in(page):
-    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), flags=re.S)
+    return re.findall(r"```python\n(.*?)```", page.read_text(), flags=re.S)
 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("chapters/*.md"))]
@@ -112,7 +112,7 @@ def test_every_example_runs(page, tmp_path):
 def test_every_example_of_the_api_reference_runs_by_itself(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "data/report_cities.csv", "cities.csv")
-    for name, entry in tomllib.loads((ROOT / "chapters/examples.toml").read_text("utf-8")).items():
+    for name, entry in tomllib.loads((ROOT / "chapters/examples.toml").read_text()).items():
         assert f"mc.{name}(" in entry["example"]
         exec(entry["example"], {"mc": mc})
         assert capsys.readouterr().out
@@ -127,7 +127,7 @@ def test_the_manuals_open_path_is_the_shortest():
 
 
 def test_every_name_that_the_manual_gives_exists():
-    text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    text = "\n".join(page.read_text() for page in PAGES)
     names = sorted(set(re.findall(r"\bmc(?:\.[A-Za-z_]\w*)+", text)))
     assert "mc.figures.tour" in names
     subprocess.run(

@@ -48,7 +48,7 @@ def test_an_edit_recompiles_only_what_can_reach_it(tmp_path):
     script = "from mcsupport.tsp.solver.lin_kernighan import *; print(descend_from.__qualname__)"
 
     def cached_name_after_editing(name):
-        with open(tmp_path / "mcsupport" / name, "a", encoding="utf-8") as source:
+        with open(tmp_path / "mcsupport" / name, "a") as source:
             source.write("# an edit\n")
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
 

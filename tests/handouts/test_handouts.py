@@ -23,7 +23,7 @@ from tools.handouts import answers, pdf, versions
 needs_solutions = pytest.mark.skipif(
     not (ROOT / "instructor/marking.py").exists(), reason="the folder instructor is kept elsewhere"
 )
-ASSIGNED = [path for path in CHAPTERS if "graded-code" in path.read_text("utf-8")]
+ASSIGNED = [path for path in CHAPTERS if "graded-code" in path.read_text()]
 IDS = [f"s{k:04}" for k in range(60)]
 
 
@@ -33,7 +33,7 @@ def text_of(path):
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
 def test_a_student_gets_the_sites_numbers_and_no_solution(handouts, chapter):
-    source = chapter.read_text("utf-8")
+    source = chapter.read_text()
     printed = text_of(handouts / "student" / f"{chapter.stem}.pdf")
     for figure in re.findall(r"\*\*(Figure [\d.]+)", source):
         assert figure in printed
@@ -177,7 +177,7 @@ def test_no_graded_solution_is_published(site, handouts):
 
     files = [*site.rglob("*.*"), *handouts.glob("student/**/*.*"), *ROOT.glob("mcsupport/**/*.py")]
     readable = (".html", ".js", ".ipynb", ".md", ".py", ".txt")
-    texts = [file.read_text("utf-8") for file in files if file.suffix in readable]
+    texts = [file.read_text() for file in files if file.suffix in readable]
     published = " ".join(" ".join([*texts, text_of(handouts / "book.pdf")]).split())
     for chapter in ASSIGNED:
         module = marking.assignment(int(chapter.name[:2]))
@@ -210,7 +210,7 @@ def test_nbgrader_marks_right_borrowed_and_empty_submissions(handouts, tmp_path,
         nbformat.write(notebook, folder / "submitted" / student / name / f"{name}.ipynb")
     for command in (["generate_assignment", name], ["autograde", name], ["export"]):
         subprocess.run([sys.executable, "-m", "nbgrader", *command], cwd=folder, check=True)
-    rows = csv.DictReader((folder / "grades.csv").read_text("utf-8").splitlines())
+    rows = csv.DictReader((folder / "grades.csv").read_text().splitlines())
     assert {row["student_id"]: float(row["score"]) for row in rows} == {
         "right": 8,
         "careless": 8,
@@ -229,7 +229,7 @@ def test_nbgrader_marks_right_borrowed_and_empty_submissions(handouts, tmp_path,
     ["007\nab1\n", "id\n007\n\nab1", '\ufeffPhysics 2\n\nName;Student ID\n"X; Y";007\n;\nZ;ab1\n'],
 )
 def test_class_lists_as_people_save_them(tmp_path, text):
-    (tmp_path / "class.csv").write_text(text, encoding="utf-8")
+    (tmp_path / "class.csv").write_text(text)
     assert answers.read_class_list(tmp_path / "class.csv") == ["007", "ab1"]
 
 
@@ -243,7 +243,7 @@ def test_class_lists_as_people_save_them(tmp_path, text):
     ],
 )
 def test_a_faulty_class_list_is_refused(tmp_path, text, message):
-    (tmp_path / "class.csv").write_text(text, "utf-8")
+    (tmp_path / "class.csv").write_text(text)
     with pytest.raises(ValueError, match=message):
         answers.read_class_list(tmp_path / "class.csv")
 

@@ -179,7 +179,10 @@ def test_nan_is_forbidden_on_our_rungs_and_an_error_on_the_callers(energy):
     error = mc.diagnostics.standard_error(run.states[0])
     assert run.states[0].mean() == pytest.approx(grid @ weights / weights.sum(), abs=4 * error)
     for given in {"coldest": 1000}, {"temperatures": [1, 1000]}:
-        with np.errstate(all="ignore"), pytest.raises(ValueError, match=r"NaN|math domain"):
+        with (
+            np.errstate(all="ignore"),
+            pytest.raises(ValueError, match=r"NaN|expected a positive input"),
+        ):
             mc.temper(problem, 10_000, seed=1, **given)
 
 

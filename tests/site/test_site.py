@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.notebooks import CHAPTERS, ROOT
 
 NAMES = [path.stem for path in CHAPTERS]
-CONTENTS = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
+CONTENTS = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 PAGES = [name.replace("chapters/", "").replace("docs/", "../docs/") for name in CONTENTS]
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("div.math")]
@@ -102,7 +102,7 @@ def test_a_citation_lands_on_its_entry(visit, site):
     expect(page.locator("p:target")).to_contain_text("Cooling schedules")
     expect(page.locator("p:target")).to_be_in_viewport()
     for name in NAMES:
-        article = (site / f"chapters/{name}.html").read_text("utf-8").partition("<article")[2]
+        article = (site / f"chapters/{name}.html").read_text().partition("<article")[2]
         assert 'references.html"' not in article.partition("</article>")[0]
 
 
@@ -165,7 +165,7 @@ def test_the_api_reference_has_full_names_links_returns_and_examples(visit):
 
 
 def test_no_internal_link_is_broken(site):
-    texts = {path.resolve(): path.read_text("utf-8") for path in site.glob("[cd]*/*.html")}
+    texts = {path.resolve(): path.read_text() for path in site.glob("[cd]*/*.html")}
     assert len(texts) == len(PAGES)
     for path, text in texts.items():
         for link in re.findall(r'(?:href|src)="(?!https?:|data:)([^"]*)"', text):

@@ -244,7 +244,7 @@ def test_tours_and_names_survive_saving(tmp_path_factory, names, tour):
 
 
 def test_a_tour_of_other_cities_is_refused(tmp_path):
-    (tmp_path / "list.txt").write_text("1 2 2 4", "utf-8")
+    (tmp_path / "list.txt").write_text("1 2 2 4")
     with pytest.raises(ValueError, match="not city 3"):
         mc.tsp.read_tour(tmp_path / "list.txt")
 

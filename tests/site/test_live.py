@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import mcsupport as mc
 from tests.notebooks import CHAPTERS, ROOT
-from tests.test_site import PHONE, TOO_WIDE
+from tests.site.test_site import PHONE, TOO_WIDE
 from tools import live
 from tools.handouts.versions import tagged
 
@@ -77,6 +77,16 @@ def test_every_chapters_solution_passes_its_check_in_the_browser(page_of):
         )
         source = f"{solved}\n{stub.splitlines()[-1].replace('my_', 'solved_')}"
         assert answer_to(box, source).startswith("Passed"), path.name
+
+
+def test_every_shipped_file_is_valid_on_the_pages_older_python(page_of):
+    source = """import pathlib, sys, mcsupport, scenes
+files = [*pathlib.Path(mcsupport.__file__).parent.rglob("*.py"), pathlib.Path(scenes.__file__)]
+print(sys.version_info[:2], len([compile(file.read_bytes(), file, "exec") for file in files]))
+"""
+    box, files = page_of(CHAPTERS[0].stem).locator(".live"), [*ROOT.glob("mcsupport/**/*.py")]
+    assert answer_to(box, source).strip() == f"(3, 14) {len(files) + 1}"
+    assert "SyntaxError" in answer_to(box, "lazy import json")  # which is new in 3.15
 
 
 def test_the_browsers_copy_gives_the_compiled_results(page_of):

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,9 +16,10 @@ from hypothesis import strategies as st
 import mcsupport as mc
 from mcsupport import archive
 from tests.exact import assert_same_run
+from tests.notebooks import ROOT
 from tests.problems import tours
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = ROOT / "tests/saved"
 F = mc.landscapes.hyman()
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.notebooks import JUPYTER_BOOK, ROOT, write_notebook
-from tools.execution import results_folder
+from tools.freshness import stamp
 
 pytestmark = pytest.mark.slow
 
@@ -19,7 +19,7 @@ def book(tmp_path):
     for folder in ("mcsupport", "tools", "_static"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pyc*"))
     shutil.copy(ROOT / "_config.yml", tmp_path)
-    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: page\n", "utf-8")
+    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: page\n")
     return tmp_path
 
 
@@ -43,10 +43,11 @@ def test_a_bad_cell_fails_the_build_every_time(book, cell, message):
         result = build(book)
         assert result.returncode != 0
         assert message in result.stdout + result.stderr
+        assert not stamp(book / "_build/html").exists()
 
 
 def test_a_dead_link_fails_the_build(book):
-    (book / "page.md").write_text("# Title\n\n[gone](missing.md)\n", "utf-8")
+    (book / "page.md").write_text("# Title\n\n[gone](missing.md)\n")
     result = build(book)
     assert result.returncode != 0
     assert "missing.md" in result.stdout + result.stderr
@@ -57,53 +58,27 @@ def test_an_edit_to_the_package_reaches_the_page_through_every_cache(book):
     write_notebook(book / "page.ipynb", cell)
     page, source = book / "_build/html/page.html", book / "mcsupport/tsp/metrics.py"
     assert build(book).returncode == 0
-    assert "length 10.0" in page.read_text("utf-8")
-    source.write_text(
-        source.read_text("utf-8").replace("math.sqrt(dx * dx + dy * dy)", "dx + dy"), "utf-8"
-    )
+    assert "length 10.0" in page.read_text()
+    source.write_text(source.read_text().replace("math.sqrt(dx * dx + dy * dy)", "dx + dy"))
     assert build(book).returncode == 0
-    assert "length 14.0" in page.read_text("utf-8")
+    assert "length 14.0" in page.read_text()
 
 
 def test_the_ledger_shows_computed_verdicts_and_fails_on_a_claim_with_no_record(book):
     claim = 'book.claim("sum", where="w", says="1 < 2", test="t", measured="m", holds=1 + 1 == 3)'
     write_notebook(book / "01-sums.ipynb", "from mcsupport import book\n" + claim)
-    (book / "_toc.yml").write_text(
-        "format: jb-book\nroot: '00'\nchapters:\n- file: 01-sums\n", "utf-8"
-    )
-    (book / "00.md").write_text("# Ledger\n\n<!-- the ledger -->\n", "utf-8")
-    (book / "claims.toml").write_text('Source = ["sum"]', "utf-8")
+    (book / "_toc.yml").write_text("format: jb-book\nroot: '00'\nchapters:\n- file: 01-sums\n")
+    (book / "00.md").write_text("# Ledger\n\n<!-- the ledger -->\n")
+    (book / "claims.toml").write_text('Source = ["sum"]')
     assert build(book).returncode == 0
-    page = (book / "_build/html/00.html").read_text("utf-8")
+    page = (book / "_build/html/00.html").read_text()
     assert "1 &lt; 2" in page
     assert "does not hold" in page
     assert 'href="01-sums.html#claim-sum"' in page
-    assert 'id="claim-sum"' in (book / "_build/html/01-sums.html").read_text("utf-8")
+    assert 'id="claim-sum"' in (book / "_build/html/01-sums.html").read_text()
 
     for listing, message in [('["sum", "lost"]', "claims lost"), ("[]", "twice: sum")]:
-        (book / "claims.toml").write_text(f"Source = {listing}", "utf-8")
+        (book / "claims.toml").write_text(f"Source = {listing}")
         result = build(book)
         assert result.returncode != 0
         assert message in result.stdout + result.stderr
-
-
-def test_one_setting_turns_on_colab_and_binder(book):
-    write_notebook(book / "page.ipynb", "1 + 1")
-    page, config = book / "_build/html/page.html", book / "_config.yml"
-    assert build(book).returncode == 0
-    assert "colab" not in page.read_text("utf-8").lower()
-    config.write_text(config.read_text("utf-8").replace("# repository:", "repository:"), "utf-8")
-    assert build(book).returncode == 0
-    assert "colab.research.google.com/github/OWNER/NAME/blob/main/page.ipynb" in page.read_text(
-        "utf-8"
-    )
-    assert "mybinder.org/v2/gh/OWNER/NAME/main?labpath=page.ipynb" in page.read_text("utf-8")
-
-
-def test_results_outlast_a_change_of_the_import_path(tmp_path, monkeypatch):
-    """The site and the handouts start in different ways, and must share their results."""
-    before = results_folder(tmp_path)
-    (tmp_path / "stray.egg-info").mkdir()
-    (tmp_path / "stray.egg-info/PKG-INFO").write_text("Name: stray\nVersion: 1\n", "utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    assert results_folder(tmp_path) == before
