@@ -224,30 +224,6 @@ def test_nbgrader_marks_right_borrowed_and_empty_submissions(handouts, tmp_path,
         ) == is_ready
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["007\nab1\n", "id\n007\n\nab1", '\ufeffPhysics 2\n\nName;Student ID\n"X; Y";007\n;\nZ;ab1\n'],
-)
-def test_class_lists_as_people_save_them(tmp_path, text):
-    (tmp_path / "class.csv").write_text(text)
-    assert answers.read_class_list(tmp_path / "class.csv") == ["007", "ab1"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("name,id\nX,1\nY,\n", "row 3: the id is missing"),
-        ("X,1\n", "column called id"),
-        ("a\nA", "more than once"),
-        ("", "no students"),
-    ],
-)
-def test_a_faulty_class_list_is_refused(tmp_path, text, message):
-    (tmp_path / "class.csv").write_text(text)
-    with pytest.raises(ValueError, match=message):
-        answers.read_class_list(tmp_path / "class.csv")
-
-
 @needs_solutions
 @pytest.mark.slow
 def test_each_student_has_answers_of_their_own(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 from tools.execution import CHAPTERS, ROOT, execute_missing, results_folder
 from tools.freshness import sources_digest, stamp
 from tools.handouts import answers, building
+from tools.handouts.class_lists import read_class_list
 
 HANDOUTS = ROOT / "_build" / "handouts"
 
@@ -15,15 +16,18 @@ HANDOUTS = ROOT / "_build" / "handouts"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("class_list", nargs="?", type=Path, help="a table with a column of ids")
-    class_list = parser.parse_args().class_list
+    parser.add_argument("--column", help="the title of that column, if it is not the usual one")
+    options = parser.parse_args()
     has_solutions = (ROOT / "instructor" / "marking.py").exists()
-    if class_list:
+    if options.class_list:
         if not has_solutions:
             sys.exit("The reference answers need the folder instructor, which is missing.")
         try:
-            ids = answers.read_class_list(class_list)
+            ids, column = read_class_list(options.class_list, options.column)
         except (OSError, ValueError) as error:
             sys.exit(str(error))
+        if column:
+            print(f"The ids are those in the column {column!r}. --column chooses another.")
         answers.write_answers(ids, CHAPTERS, HANDOUTS / "instructor" / "answers.csv")
         print(f"The answers for {len(ids)} students are in _build/handouts/instructor/answers.csv")
         return
