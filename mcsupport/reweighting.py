@@ -1,6 +1,7 @@
 """Multiple-histogram reweighting: averages and log Z between the rungs. Chapter 14 derives it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from mcsupport.kernel.run import Run
 
 BLOCKS = 32  # stretches of the run, which the jackknife leaves out in turn
 MOST_BINS, BINS_PER_RUNG = 8192, 256
+WIDEST_BIN = 0.02  # as a share of its height above the lowest energy
 FEWEST_SHARED = 10  # independent samples, that either of two neighboring rungs might have drawn
 
 
@@ -74,17 +76,14 @@ class Reweighting:
         self._lowest = self._series["energy"].min()
         self._energies = energies = self._series["energy"] - self._lowest
 
-        # Each rung's range is cut finely, so that bins are narrow wherever there are samples.
-        cuts = min(BINS_PER_RUNG, MOST_BINS // len(energies))
-        edges = np.unique(np.linspace(energies.min(axis=1), energies.max(axis=1), cuts))
-        bins = edges.searchsorted(energies)
+        bins = _bin_edges(energies, self.temperatures[0]).searchsorted(energies)
         bins = (np.bincount(bins.ravel()) > 0).cumsum()[bins] - 1  # without the empty ones
         self._cells = (bins * BLOCKS + np.arange(kept) // (kept // BLOCKS)).ravel()
         self._counts = self._sums(np.ones_like(energies))
         self._levels = self._sums(energies)[0] / self._counts[0]  # each bin's mean energy
 
         # Neighboring rungs are about equally likely to have drawn the median of their energies.
-        medians = np.median(np.hstack([energies[:-1], energies[1:]])[:, :: kept // BLOCKS], axis=1)
+        medians = np.median(np.hstack([energies[:-1], energies[1:]]), axis=1)
         betas = 1 / self.temperatures
         guess = np.cumsum([0, *(-np.diff(betas) * medians)])
         self._log_mixture, self._shared = _solve(self._counts, self._levels, betas, guess)
@@ -95,7 +94,8 @@ class Reweighting:
         if not np.isfinite(series).all():
             raise ValueError(f"{name!r} has no mean: some of its records are NaN or infinite")
         sums = self._sums(series)
-        return self._measure(name, temperature, lambda T: self._average(sums, T))
+        unseen = self._unseen(1) if name == "energy" else 0
+        return self._measure(name, temperature, partial(self._average, sums), lambda T: unseen * T)
 
     def heat_capacity(self, temperature: ArrayLike) -> Measurement:
         """The variance of the energy over T squared: that of the whole system, not per particle."""
@@ -104,7 +104,7 @@ class Reweighting:
         def capacity(T: float) -> Floats:
             return (self._average(squares, T) - self._average(sums, T) ** 2) / T / T
 
-        return self._measure("energy", temperature, capacity)
+        return self._measure("energy", temperature, capacity, lambda T: self._unseen(2))
 
     def log_z(self, temperature: ArrayLike) -> Measurement:
         """The logarithm of the partition function, less that at the hottest rung."""
@@ -114,12 +114,24 @@ class Reweighting:
             total: Floats = np.log((weights * self._counts).sum(axis=1))
             return total + log_scale - float(self._lowest) / T
 
-        hottest = log_z(self.temperatures[-1])
-        return self._measure("energy", temperature, lambda T: log_z(T) - hottest, to_the_top=True)
+        top, unseen = self.temperatures[-1], self._unseen(0)
+        hottest = log_z(top)
+        return self._measure(
+            "energy", temperature, lambda T: log_z(T) - hottest, lambda T: unseen * (1 - T / top),
+            to_the_top=True,
+        )  # fmt: skip
 
     def __repr__(self) -> str:
         cold, hot = self.temperatures[[0, -1]]
         return f"reweighting of {', '.join(map(repr, self._series))}, T = {cold:.3g} to {hot:.3g}"
+
+    def _unseen(self, power: int) -> float:
+        """What states that were too rare to be seen may add to the mean of (E / T) ** power.
+
+        Among N records, a state with the chance 1 / N is easily missed. Its E / T is about ln N.
+        """
+        records = self._energies.shape[1]
+        return float(np.log(records) ** power / records)
 
     def _sums(self, series: Floats) -> Floats:
         """[1 + block, bin] The sum in each bin: over the whole run, then without each block."""
@@ -139,7 +151,7 @@ class Reweighting:
 
     def _measure(
         self, name: str, temperature: ArrayLike, estimate: Callable[[float], Floats],
-        to_the_top: bool = False,
+        least_error: Callable[[Floats], Any], to_the_top: bool = False,
     ) -> Measurement:  # fmt: skip
         wanted = arguments.numbers("temperature", np.ravel(temperature))
         for each in wanted:
@@ -149,7 +161,7 @@ class Reweighting:
         # In a short run, neighboring stretches are still correlated, which adds to the variance.
         neighbors = (shifts[:, 1:] * shifts[:, :-1]).sum(axis=1).clip(0)
         variances = ((shifts**2).sum(axis=1) + 2 * neighbors) * (BLOCKS - 1) / BLOCKS
-        parts = estimates[:, 0], np.sqrt(variances)
+        parts = estimates[:, 0], np.maximum(np.sqrt(variances), least_error(wanted))
         shape = np.shape(temperature)
         return Measurement(*(part.reshape(shape) if shape else part.item() for part in parts))
 
@@ -182,6 +194,18 @@ class Reweighting:
                     f" {ladder[rung + 1]:.3g}: those rungs' energies hardly overlap. Add rungs"
                     " there, or run longer"
                 )
+
+
+def _bin_edges(energies: Floats, coldest: float) -> Floats:
+    """Bins within which a sample's weight hardly varies. ``energies`` count from the lowest.
+
+    Each rung's range is cut finely. But a hot rung's range may be millions of times what matters
+    just above its colder neighbor, so no bin is wider than a small share of its own energy either.
+    """
+    cuts = min(BINS_PER_RUNG, MOST_BINS // len(energies))
+    even = np.linspace(energies.min(axis=1), energies.max(axis=1), cuts)
+    logs = np.arange(np.log(coldest), np.log(max(energies.max(), coldest)), WIDEST_BIN)
+    return np.union1d(even, np.exp(logs))
 
 
 def _solve(counts: Floats, levels: Floats, betas: Floats, log_z: Floats) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import pytest
 
 import mcsupport as mc
 from tests import ising
-from tests.exact import SIGMAS
+from tests.exact import SIGMAS, boltzmann
 
 LADDER = [1.5, 2.1, 2.9, 4.5]
 
@@ -113,3 +113,16 @@ def test_refusals():
 def test_a_measurement_prints_with_its_error():
     measured = mc.Measurement(1.23456789, 0.0123)
     assert (str(measured), f"{measured:.2f}") == ("1.23457 ± 0.012", "1.23 ± 0.01")
+
+
+def test_a_very_hot_rung_does_not_hide_the_cold_end():
+    """One Lennard-Jones distance. Its energy reaches 7e6, but at T = 20 stays below 200."""
+
+    def energy(r):
+        return 4 * (r**-12 - r**-6)
+
+    problem = mc.continuous(lambda x: energy(x[0]), [(0.3, 3)])
+    run = mc.temper(problem, 20_000, temperatures=[0.2, 0.5, 1, 2, 1e9], seed=1)
+    energies = energy(np.linspace(0.3, 3, 100_000))
+    value, error = mc.reweight(run).mean("energy", 20)
+    assert abs(value - boltzmann(energies, 20) @ energies) < SIGMAS * error < 0.3
