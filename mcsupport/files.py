@@ -1,6 +1,7 @@
 """Opens text files, and writes any file so that a failure leaves the old one as it was."""
 
 import errno
+import glob
 import gzip
 import os
 import secrets
@@ -71,6 +72,15 @@ def write_text(path: FilePath, text: str) -> None:
         file.write(gzip.compress(data, mtime=0) if Path(path).suffix.lower() == ".gz" else data)
 
 
+def drafts_of(target: Path) -> list[Path]:
+    """The files that ``replacing`` has begun for this path, and has not finished."""
+    return list(target.parent.glob(glob.escape(_draft_prefix(target)) + 8 * "?"))
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".{target.name[:40]}.{zlib.crc32(os.fsencode(target.name)):08x}"  # names have a limit
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A new file, which takes the place of ``path`` only once it is whole and on the disk."""
@@ -79,7 +89,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             yield stream
         return
     target = Path(path).resolve()
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}")
+    draft = target.with_name(_draft_prefix(target) + secrets.token_hex(4))
     try:
         with draft.open("xb") as file:
             if target.exists():

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from mcsupport import arguments, ladders, schedules
 from mcsupport.arguments import Floats, Seed
 from mcsupport.engine import observers
-from mcsupport.engine.checkpoints import Checkpoint, carry_out, read_run, set_aside_unfinished
+from mcsupport.engine.checkpoints import Checkpoint, carry_out, read_run
 from mcsupport.engine.forms import TrialProblem
 from mcsupport.engine.interrupts import repeating_lost_interrupts
 from mcsupport.engine.job import Job, Limits
@@ -110,7 +110,7 @@ def metropolis(
         "metropolis", problem, start, seed, steps, seconds, target, progress, observe
     )
     job.begin_final([job.form.start], temperature, samples=temperature > 0, **options)
-    return _run(job, limits, save)
+    return carry_out(job, limits, save)
 
 
 def anneal(
@@ -156,7 +156,7 @@ def anneal(
         job.begin_final([job.form.start], [0, *unchosen], watched=True, **options)
     else:
         job.begin_final([job.form.start], given, **options)
-    return _run(job, limits, save)
+    return carry_out(job, limits, save)
 
 
 def temper(
@@ -241,7 +241,7 @@ def temper(
     else:
         starts = states or [job.form.start] * len(given)
         job.begin_final(starts, np.outer(factors, given), **options)
-    return _run(job, limits, save)
+    return carry_out(job, limits, save)
 
 
 def resume(
@@ -284,6 +284,8 @@ def resume(
         raise TypeError(f"run must be what a sampler returned, not {run!r}")
     limits, checkpoint = _limits(seconds, target, progress), run.checkpoint
     if steps is None and run.stopped is None:
+        if save is not None:
+            run.save(save)
         return run
     if checkpoint is None:
         raise ValueError("this run can't be continued: begin another, from its best or final state")
@@ -378,9 +380,3 @@ def _job(
     state = problem.starting_state(start)
     job = Job.new(sampler, problem, state, rng, steps, budget, number, observers.checked(observe))
     return job, limits
-
-
-def _run(job: Job, limits: Limits, save: FilePath | None) -> Run:
-    if save is not None:
-        set_aside_unfinished(save)
-    return carry_out(job, limits, save)

@@ -5,7 +5,7 @@ import textwrap
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, cached_property, partial
 from numbers import Number
 from typing import Any
 
@@ -49,10 +49,16 @@ def parts_of(state: Any, name: str = "state", within: tuple[int, ...] = ()) -> I
         elif isinstance(state, Sequence):
             inner = ((f"{name}[{k}]", value) for k, value in enumerate(state))
         else:
-            fields = getattr(state, "__slots__", None) or getattr(state, "__dict__", ())
-            inner = [(f"{name}.{key}", getattr(state, key, None)) for key in fields]
+            inner = [(f"{name}.{key}", value) for key, value in _fields_of(state).items()]
         for inner_name, value in inner:
             yield from parts_of(value, inner_name, (*within, id(state)))
+
+
+def _fields_of(state: Any) -> dict[str, Any]:
+    """An object's attributes, but for those that it only caches, as a graph does its views."""
+    names = getattr(state, "__slots__", None) or getattr(state, "__dict__", ())
+    cached = {key for key in names if isinstance(getattr(type(state), key, 0), cached_property)}
+    return {key: getattr(state, key, None) for key in names if key not in cached}
 
 
 def numbers_in(state: Any) -> Floats:
@@ -92,20 +98,23 @@ def block_sums(numbers: Floats, blocks: int) -> Floats:
     return sums
 
 
-def same_state(one: Any, other: Any) -> bool:
+def same_state(one: Any, other: Any, within: tuple[int, ...] = ()) -> bool:
     """Whether two states hold the same values, even if their class does not define equality."""
+    if one is other or id(one) in within:  # an object may refer back to its owner
+        return True
+    same = partial(same_state, within=(*within, id(one)))
     if isinstance(one, np.ndarray) and one.dtype != object:
         return np.array_equal(one, other, equal_nan=one.dtype.kind in "fc")
     if isinstance(one, list | tuple | np.ndarray):
-        return len(one) == len(other) and all(map(same_state, one, other, strict=True))
+        return len(one) == len(other) and all(map(same, one, other, strict=True))
     if isinstance(one, dict):
-        return one.keys() == other.keys() and all(same_state(one[key], other[key]) for key in one)
+        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
     if hasattr(one, "equals"):  # a data frame, whose empty cells are unequal under ==
         return bool(one.equals(other))
-    if one is other or type(one).__eq__.__qualname__ != "object.__eq__":
+    if type(one).__eq__.__qualname__ != "object.__eq__":
         with suppress(ValueError):  # a dataclass can't compare the arrays that it holds
-            return one is other or bool(np.all(one == other) or (one != one and other != other))
-    return same_state(one.__getstate__(), other.__getstate__())
+            return bool(np.all(one == other) or (one != one and other != other))
+    return same(*(_fields_of(each) or each.__getstate__() for each in (one, other)))
 
 
 def numeric_shape(state: Any) -> tuple[int, ...] | None:
@@ -129,4 +138,7 @@ def moving_from(state: Any) -> Iterator[None]:
 
 def shown(state: Any) -> str:
     """A state as an error message shows it."""
-    return textwrap.shorten(repr(state), LONGEST_SHOWN, placeholder=" ...")
+    try:
+        return textwrap.shorten(repr(state), LONGEST_SHOWN, placeholder=" ...")
+    except ValueError:  # Python refuses to write out a number of thousands of digits
+        return f"<a huge {type(state).__name__}>"

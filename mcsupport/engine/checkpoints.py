@@ -4,11 +4,8 @@ import copy
 import os
 import time
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +25,7 @@ from mcsupport.states import shown
 SAVE_EVERY_SECONDS = 2  # at the most
 SAVING_SHARE = 0.01  # of the time
 FINGERPRINT_STEPS = 8
+TRIES = 20  # of an observer, to see whether it is random
 
 
 @dataclass
@@ -65,15 +63,17 @@ class Checkpoint:
 
     def observing(self, observers: Observers) -> Checkpoint:
         """The same with ``observers``, if they give what the run's own did."""
-        own = self.data.get("observers", {})  # each one's values for the start and the best state
+        own = self.data.get("observers", {})  # each one's values for a few of the run's states
         if own.keys() != observers.keys():
             raise ValueError(
                 f"the run observed {list(own) or 'nothing'}, and must go on doing so: "
                 + ("pass the same functions as observe=" if own else "leave out observe=")
             )
-        given = _observed_in(self.data, observers)
-        for name in own:
-            if not np.allclose(given[name], own[name], 1e-6, 0, equal_nan=True):
+        for name, values in own.items():
+            # One that draws random numbers of its own gives other values each time, and must pass.
+            tries = (_observed_in(self.data, {name: observers[name]})[name] for _ in range(TRIES))
+            first = next(tries)
+            if not _agree(first, values) and all(_agree(first, again) for again in tries):
                 raise ValueError(f"observe[{name!r}] is not the function that the run observed")
         return Checkpoint(self.data, self.problem, {name: observers[name] for name in own})
 
@@ -111,8 +111,13 @@ def _unpickled(data: dict[str, Any], *code: bytes | None) -> Checkpoint:
 
 
 def _observed_in(data: dict[str, Any], observers: Observers) -> dict[str, list[float]]:
-    values = measure(observers, [data["start"], data["best_state"]])
+    states = [data["start"], data["best_state"], *data["simulation"].get("examples", [])]
+    values = measure(observers, states)
     return dict(zip(observers, values.T.tolist(), strict=True))
+
+
+def _agree(values: list[float], others: list[float]) -> bool:
+    return bool(np.allclose(values, others, 1e-6, 0, equal_nan=True))
 
 
 def run_so_far(job: Job, stopped: str | None, path: str | None = None) -> Run:
@@ -171,23 +176,16 @@ class _Saver:
         return run
 
 
-def set_aside_unfinished(path: FilePath) -> None:
-    """Running a script again after a crash must not write over the run that it was making."""
-    with suppress(OSError, ValueError):
-        if archive.read(path, False, only="stopped")["stopped"]:
-            names = (Path(path).with_stem(f"{Path(path).stem}.unfinished-{k}") for k in count(1))
-            kept = Path(path).rename(next(name for name in names if not name.exists()))
-            warnings.warn(f"{path} held an unfinished run, which is now in {kept}", stacklevel=4)
-
-
 def read_run(path: FilePath, problem: Problem | None, allow_pickle: bool) -> Run:
     """A saved run, checked against ``problem`` if there is one."""
     values = archive.read(path, allow_pickle)
     with archive.naming_damage(path):
+        identity = values.pop("identity")
         kinds = {kind.__name__: kind for kind in Run.__subclasses__()}
         run = (kinds[values.pop("kind")] if "kind" in values else Run)(**values)
         if run.checkpoint is None:
             return run
+        run.checkpoint["account"]["identity"] = identity
         saved_to = run.checkpoint["path"] and os.path.abspath(path)  # the file may have moved
     checkpoint = Checkpoint(run.checkpoint | {"path": saved_to})
     return replace(run, checkpoint=checkpoint if problem is None else checkpoint.matched(problem))

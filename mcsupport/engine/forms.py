@@ -52,7 +52,7 @@ class Form:
         given = pair[0], pair[1], problem.log_hastings
         is_array = self.numeric and (self.scalar or isinstance(start, np.ndarray))
         self.compiled = is_array and all(is_jitted(function) for function in given if function)
-        self.errors: list[Exception | None] = [None]  # why plain Python's last energy was NaN
+        self.errors = rules.Undefined()
         if self.whole:
             refuse_cut_fractions(problem.move, start)
         self.template = self._template(start) if self.compiled else None

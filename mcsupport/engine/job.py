@@ -1,6 +1,7 @@
 """Carries a run out in short chunks, between which it can be steered, stopped or saved."""
 
 import math
+import secrets
 import signal
 import time
 import warnings
@@ -59,10 +60,12 @@ class Account:
     best_energy: float
     proposals: int = 0
     undefined: int = 0
+    undefined_by: str | None = None
     elapsed: float = 0  # seconds, compiling excluded
     final_began: float | None = None  # None while tuning
     drifted: bool = False
     advice: str | None = None  # a tuner's caution
+    identity: str = field(default_factory=secrets.token_hex)  # tells its file from another run's
 
 
 @dataclass
@@ -185,6 +188,7 @@ class Job:
             )
             report = unbegun.report()
         best_state, best_energy = self.best()
+        account.undefined_by = self.form.errors.latest or account.undefined_by
         return Run(
             **report | {"best_state": best_state},
             sampler=account.sampler,
@@ -195,6 +199,7 @@ class Job:
             stopped=stopped,
             seed=account.seed,
             undefined=account.undefined + int(simulation.tally.undefined[0]),
+            undefined_by=account.undefined_by,
             drifted=account.drifted,
             advice=account.advice,
             checkpoint=checkpoint,

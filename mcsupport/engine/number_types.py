@@ -1,13 +1,11 @@
 """What the types of a problem's numbers imply: how they round, and whether they cut fractions."""
 
 import copy
-import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcsupport.kernel.problem import one_number
 from mcsupport.states import numbers_in, numeric_shape, parts_of, shown
 
 TRIAL_MOVES = 20
@@ -27,12 +25,7 @@ DOUBLE, SINGLE = Precision(1e-13, 1e-9, 1e-6), Precision(5e-7, 1e-5, 1e-3)
 def precision_of(energy: Any, *inputs: Any) -> Precision:
     """Single, if an energy or the inputs are of that type."""
     parts = [energy, *(part for value in inputs for _, part in parts_of(value))]
-    if any(getattr(part, "dtype", float) == np.float32 for part in parts):
-        return SINGLE
-    # An energy that went through float() shows its past only by ending after 24 binary digits.
-    fraction = math.frexp(one_number(energy))[0]
-    was_single = (fraction * 2**24).is_integer() and not (fraction * 2**12).is_integer()
-    return SINGLE._replace(change=DOUBLE.change) if was_single and energy % 1 else DOUBLE
+    return SINGLE if any(getattr(part, "dtype", float) == np.float32 for part in parts) else DOUBLE
 
 
 def refuse_cut_fractions(move: Any, start: Any) -> None:

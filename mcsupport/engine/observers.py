@@ -4,7 +4,7 @@ The loop copies each record's states into a small buffer, and they are measured 
 a compiled problem stays compiled whatever its observers are, and no observer can alter a run.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -16,6 +16,7 @@ from mcsupport.jit import is_jitted, njit
 from mcsupport.states import copy_state, shown
 
 Observers = Mapping[str, Callable[[Any], float]]
+EXAMPLES = 5  # states, for each observer
 
 
 def checked(observe: Observers | None) -> Observers:
@@ -40,6 +41,18 @@ def measure(observers: Observers, states: Any) -> Floats:
                 continue
         row[:] = [_measure_one(name, function, state) for state in states]
     return values.T
+
+
+def varied_examples(
+    old: Sequence[tuple[Any, Floats]], states: Any, values: Floats
+) -> list[tuple[Any, Floats]]:
+    """A few states that span each observer's values. ``resume`` recognizes the observer by them."""
+    values, picks = np.vstack([values, *(row for _, row in old)]), set()
+    for column in values.T:
+        _, distinct = np.unique(column, return_index=True)
+        picks.update(distinct[np.linspace(0, len(distinct) - 1, EXAMPLES).astype(int)].tolist())
+    new = len(states)
+    return [(copy_state(states[k]), values[k].copy()) if k < new else old[k - new] for k in picks]
 
 
 @njit

@@ -5,6 +5,7 @@ would lose every small digit after a start with a huge energy.
 """
 
 import math
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -17,8 +18,11 @@ from mcsupport.kernel.problem import one_number
 from mcsupport.kernel.step import Apply, Hastings, Propose
 from mcsupport.states import block_sums, copy_state, numbers_in
 
-#: What Python raises where compiled code gives NaN or infinity, as for math.log(0).
-UNDEFINED = ArithmeticError, ValueError
+#: How the module math words the ValueError for an argument outside a function's domain.
+OUTSIDE_DOMAIN = re.compile(
+    "math domain error|expected (a (positive|nonnegative|finite) input|a noninteger|argument value"
+    "|a number (in range from|between) -1)"
+)
 SCALARS, MINUS_INFINITY = (float, int, np.integer), -math.inf  # named once, for speed
 
 
@@ -33,18 +37,33 @@ class Rules(NamedTuple):
     energy_after: EnergyAfter
 
 
-def plain_changes(propose: Any, apply: Any, log_hastings: Any, state_in: Any, errors: Any) -> Rules:
+class Undefined:
+    """The errors of a plain Python energy for which compiled code would give NaN or infinity."""
+
+    present: Exception | None = None  # that of the present proposal
+    latest: str | None = None  # in words
+
+    def count_as_nan(self, error: Exception) -> None:
+        """Note one, as from math.log(0). Any other error is a mistake, and is raised again."""
+        if not isinstance(error, ArithmeticError) and not OUTSIDE_DOMAIN.match(str(error)):
+            raise error
+        self.present, self.latest = error, f"{type(error).__name__}: {error}"
+
+
+def plain_changes(
+    propose: Any, apply: Any, log_hastings: Any, state_in: Any, errors: Undefined
+) -> Rules:
     """Rules for a problem that prices its own moves. ``state_in`` unwraps a working state.
 
-    An energy that can't be computed counts as NaN, and ``errors[0]`` then says why.
+    An energy that can't be computed counts as NaN, and ``errors`` then says why.
     """
 
     def guarded(working: Any, data: Any, rng: Generator) -> Any:
-        errors[0] = None
+        errors.present = None
         try:
             return propose(working, data, rng)
-        except UNDEFINED as error:
-            errors[0] = error
+        except (ArithmeticError, ValueError) as error:
+            errors.count_as_nan(error)
             return math.nan, error
 
     def bias(working: Any, data: Any, move: Any) -> Any:
@@ -57,16 +76,17 @@ def plain_changes(propose: Any, apply: Any, log_hastings: Any, state_in: Any, er
     return Rules(guarded, apply, bias if log_hastings else _symmetric, store, monitor, _add_change)
 
 
-def plain_whole_states(energy: Any, move: Any, log_hastings: Any, errors: Any) -> Rules:
+def plain_whole_states(energy: Any, move: Any, log_hastings: Any, errors: Undefined) -> Rules:
     """The same for whole states. The working state is ``[state, its energy, the last trial]``."""
 
     def propose(held: list[Any], data: None, rng: Generator) -> tuple[float, float]:
-        held[2] = errors[0] = None
+        held[2] = errors.present = None
         trial = held[2] = move(copy_state(held[0]), rng)
         try:
             counted = energy(returned(trial) if trial is None else trial)  # the test saves a call
-        except UNDEFINED as error:
-            errors[0], counted = error, math.nan
+        except (ArithmeticError, ValueError) as error:
+            errors.count_as_nan(error)
+            counted = math.nan
         if type(counted) is not float:
             counted = float(counted) if isinstance(counted, SCALARS) else one_number(counted)
         return counted - held[1] if counted > MINUS_INFINITY else math.nan, counted

@@ -3,6 +3,7 @@
 import bisect
 import copy
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +38,7 @@ class Simulation:
     log: Log
     step: int = 0
     chunk_with_best: tuple[Any, ...] | None = None
+    examples: Sequence[tuple[Any, Floats]] = ()  # a few states, and what was observed in them
 
     @classmethod
     def new(
@@ -193,6 +195,7 @@ class Simulation:
             "chains": self.chains._replace(states=None)._asdict(),
             "prepared": [self.form.prepared(states, replica) for replica in range(self.rungs)],
             "tally": self.tally._asdict(),
+            "examples": [state for state, _ in self.examples],
         }
 
     @classmethod
@@ -219,7 +222,9 @@ class Simulation:
         for column, values in enumerate(report.get("observed", {}).values()):
             log.observed[:, :, column] = values.T
         plan = Plan(**converted(data["plan"]))
-        return cls(form, rng, recording, plan, chains, tally, log, report["steps"])
+        known = data.get("examples", [])
+        examples = list(zip(known, observers.measure(form.observers, known), strict=True))
+        return cls(form, rng, recording, plan, chains, tally, log, report["steps"], None, examples)
 
     def _make_room(self, stop: int) -> int:
         """Thin or enlarge the log as needed. Returns how far toward ``stop`` it then reaches."""
@@ -247,6 +252,7 @@ class Simulation:
                 states = self.form.all_stored(states)
             values = observers.measure(self.form.observers, states)
             self.log.observed[rows.start : rows.stop] = values.reshape(len(rows), self.rungs, -1)
+            self.examples = observers.varied_examples(self.examples, states, values)
 
     def _snapshot(self) -> tuple[Chains, Tally, Any]:
         states, *labels = self.chains
@@ -266,8 +272,8 @@ class Simulation:
                     form.data(chains.moving), plan or self.plan, chains, tally, self.log, rng,
                     step, stage, stop, target, copy_below,
                 )  # fmt: skip
-            if reached == loop.FAULT and form.errors[0]:
-                raise form.errors[0]
+            if reached == loop.FAULT and form.errors.present:
+                raise form.errors.present
         except Exception as error:
             error.add_note(f"It was raised {form.whereabouts(chains.states, chains.moving[0])}")
             raise

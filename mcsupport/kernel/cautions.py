@@ -34,11 +34,12 @@ def cautions(run: Run) -> Iterator[str]:
         yield (
             f"The energy was NaN, or could not be computed, for {run.undefined:,} of the proposals"
             " at temperatures that the package chose. Those states were treated as forbidden."
+            + (f" The last error was {run.undefined_by}" if run.undefined_by else "")
         )
     if run.advice and run.stopped != ON_TARGET:
         yield run.advice
-    if run.steps == 0 or run.stopped == ON_TARGET:
-        return
+    if run.steps == 0 or run.stopped == ON_TARGET or run.sampler in ("bisect", "solve"):
+        return  # the rest is advice on temperatures and moves, which the caller must have chosen
     if run.acceptance.min() > TIMID and np.ptp(run.energies) == 0:
         yield "The energy never changed. If the start lies within a flat penalty, begin elsewhere."
     if run.sampler == "temper":

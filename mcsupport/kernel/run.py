@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcsupport import archive
 from mcsupport.arguments import Floats, Ints
 from mcsupport.files import FilePath
 from mcsupport.kernel.cautions import ON_TARGET, cautions
 from mcsupport.kernel.mixing import Slowest, slowest_quantities
+from mcsupport.kernel.saving import write_run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -90,6 +90,7 @@ class Run:
     stopped: str | None = None
     seed: int | None = None
     undefined: int = 0
+    undefined_by: str | None = None  # the last error that counted as NaN
     drifted: bool = False
     advice: str | None = None  # a caution from the choice of temperatures
     monitored: Floats | None = None  # [chain, look, column] in place of states that were not kept
@@ -126,11 +127,17 @@ class Run:
         return run_overview(self)
 
     def save(self, path: FilePath) -> None:
-        """Write the run to a file for ``mcsupport.load``. If that fails, an old file survives."""
+        """Write the run to a file for ``mcsupport.load``.
+
+        If that fails, an old file survives. One that holds an unfinished run is renamed, and not
+        lost, unless this is the same run at a later step.
+        """
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         if type(self) is not Run:
             values["kind"] = type(self).__name__
-        archive.write(path, values | {"checkpoint": self.checkpoint and self.checkpoint.stored()})
+        stored = self.checkpoint and self.checkpoint.stored()
+        identity = stored and stored["account"].get("identity")
+        write_run(path, values | {"checkpoint": stored, "identity": identity})
 
     def measures(self) -> dict[str, str]:
         """The rows of the summary."""

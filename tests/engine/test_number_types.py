@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import networkx as nx
 import numba
 import numpy as np
 import pandas as pd
@@ -79,6 +80,33 @@ def test_a_single_precision_model_passes_and_its_mistakes_do_not(returned, wrap)
     assert not mc.metropolis(problem, 50, 10_000, seed=1).drifted
     with pytest.raises(ValueError, match="disagrees with a recount"):
         mc.check(dataclasses.replace(problem, data=1.001 * problem.data))
+
+
+@pytest.mark.parametrize("offset", [100_000, 100_000.75, 100_000.1])
+def test_the_look_of_an_energy_does_not_widen_the_tolerance(offset):
+    problem = mc.Problem(
+        start=0.0,
+        energy=lambda x: offset + x,
+        propose=lambda x, data, rng: (-(shift := rng.uniform(-0.1, 0.1)), shift),
+        apply=apply_addition,
+    )
+    with pytest.raises(ValueError, match="sign is wrong"):
+        mc.check(problem)
+
+
+def test_a_graph_is_a_state():
+    def rewire(graph, rng):
+        edge = rng.choice(6, 2, replace=False).tolist()
+        (graph.remove_edge if graph.has_edge(*edge) else graph.add_edge)(*edge)
+        return graph
+
+    problem = mc.Problem(
+        start=nx.path_graph(6), energy=lambda g: sum(d**2 for _, d in g.degree), move=rewire
+    )
+    assert mc.check(problem, 100).idle == 0
+    assert "effective samples" in repr(mc.metropolis(problem, 3, 300, seed=1))
+    with pytest.raises(ValueError, match="never moves"):
+        mc.check(dataclasses.replace(problem, move=lambda graph, rng: graph), 10)
 
 
 def test_a_built_in_problem_with_the_wrong_apply_is_caught():

@@ -94,3 +94,18 @@ def test_steps_can_be_added():
 def test_a_faulty_observer_is_named(observe, error, message):
     with pytest.raises(error, match=message):
         mc.temper(WALK, 10**9, observe=observe)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_resume_knows_an_observer_from_one_that_agrees_at_the_start_and_the_best(seed):
+    def flip_one(spins, rng):
+        spins[rng.integers(12)] *= -1
+        return spins
+
+    ring = mc.Problem(start=np.ones(12), energy=lambda s: -s @ np.roll(s, 1), move=flip_one)
+    run = mc.metropolis(ring, 1, 400, observe={"m": np.mean}, seed=seed)
+    with pytest.raises(ValueError, match="not the function"):
+        mc.resume(run, steps=1, observe={"m": lambda spins: spins.mean() ** 2})
+    noise = np.random.default_rng(seed)
+    noisy = mc.metropolis(ring, 1, 400, observe={"m": lambda _: noise.integers(2)}, seed=seed)
+    assert mc.resume(noisy, steps=1).steps == 401

@@ -1,6 +1,7 @@
 """Runs that outlive their process."""
 
 import dataclasses
+import json
 import os
 import pickle
 import signal
@@ -103,7 +104,8 @@ def test_the_file_is_plain_arrays_with_its_version_and_seed(tmp_path):
     run = mc.anneal(F, 100, save=tmp_path / "run.npz")
     with np.load(tmp_path / "run.npz") as file:
         arrays = dict(file)
-    assert arrays["format_version"] == 1
+    assert arrays["format_version"] == 2
+    json.loads(arrays["contents"].tobytes(), parse_constant=pytest.fail)  # no NaN or Infinity
     assert str(arrays["package_version"]).count(".") == 2
     assert np.array_equal(arrays["energies"], run.energies)
     assert_same_run(mc.anneal(F, 100, seed=mc.load(tmp_path / "run.npz").seed), run)
@@ -156,7 +158,7 @@ def test_a_damaged_file_is_refused_or_was_damaged_where_it_does_not_matter(tmp_p
     np.savez(path, energies=[1, 2])
     with pytest.raises(ValueError, match="not a saved run"):
         mc.load(path)
-    np.savez(path, format_version=2, package_version="9.9")
+    np.savez(path, format_version=3, package_version="9.9")
     with pytest.raises(ValueError, match=r"needs mcsupport 9\.9"):
         mc.load(path)
 
@@ -184,6 +186,47 @@ def test_starting_again_does_not_write_over_an_unfinished_run(tmp_path):
     assert_same_run(mc.load(tmp_path / "run.unfinished-1.npz"), part)
 
 
+def test_an_older_run_does_not_write_over_an_unfinished_one(tmp_path):
+    path = tmp_path / "run.npz"
+    old = mc.metropolis(F, 1, 10, seed=1, save=path)
+    for k, write in enumerate([lambda: mc.resume(old, steps=10), lambda: old.save(path)], 1):
+        part = mc.metropolis(F, 1, 10**9, seed=1, seconds=0.01, save=path)
+        with pytest.warns(UserWarning, match="unfinished run"):
+            write()
+        assert_same_run(mc.load(tmp_path / f"run.unfinished-{k}.npz"), part)
+
+
+@pytest.mark.slow
+def test_processes_that_share_a_path_lose_nothing_and_leave_a_file_each(tmp_path):
+    def stop_and_go(seed):
+        run = mc.metropolis(F, 1, 10**12, seed=seed, seconds=1e-6, save=tmp_path / "run.npz")
+        for _ in range(40):
+            run = mc.resume(run, seconds=1e-6)
+        return run.steps
+
+    reached = mc.repeat(stop_and_go, range(2), workers=2)
+    stored = [mc.load(path) for path in tmp_path.iterdir()]
+    assert set(enumerate(reached)) <= {(run.seed, run.steps) for run in stored}
+    assert len(stored) <= 3
+
+
+def test_reaching_a_target_or_being_killed_while_writing_leaves_no_litter(tmp_path, monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr(os, "replace", lambda *_: None)
+        killed.setattr(os, "unlink", lambda *_: None)
+        mc.anneal(F, 10).save(tmp_path / "run.npz")
+    assert len(os.listdir(tmp_path)) == 1
+    for seed in range(5):
+        assert mc.anneal(F, 10**6, target=1, seed=seed, save=tmp_path / "run.npz").stopped
+    assert os.listdir(tmp_path) == ["run.npz"]
+
+
+def test_a_list_that_contains_itself_is_refused_by_name(tmp_path):
+    (loop := []).append(loop)
+    with pytest.raises(ValueError, match="contains itself"):
+        archive.write(tmp_path / "run.npz", {"state": loop})
+
+
 def test_a_run_of_solve_can_be_saved_to_read(tmp_path):
     run = mc.tsp.solve(mc.tsp.random_cities(50, seed=1), steps=100, seed=1)
     run.save(tmp_path / "run.npz")
@@ -191,7 +234,7 @@ def test_a_run_of_solve_can_be_saved_to_read(tmp_path):
 
 
 ATOMS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
-ATOMS |= st.complex_numbers(allow_nan=False)
+ATOMS |= st.complex_numbers(allow_nan=False) | st.binary() | st.integers(2**990, 2**1010)
 
 
 @given(
@@ -209,10 +252,11 @@ def test_plain_values_come_back_as_they_were(tmp_path_factory, value):
 
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*.npz")), ids=lambda path: path.name)
-def test_files_of_every_version_open_and_resume(path):
+def test_files_of_every_version_open_and_resume(path, tmp_path):
     """Each holds a stopped run of 3,000 steps on f(x), recorded every 100. Never rewrite them."""
-    part = mc.load(path, F)
-    run = mc.resume(part)
+    part = mc.load(copy := path.copy_into(tmp_path), F)
+    run = mc.resume(part, save=copy)
+    assert list(tmp_path.iterdir()) == [copy]
     assert part.stopped
     assert (run.steps, run.seed, run.stopped) == (3000, 1, None)
     assert run.best_energy <= part.best_energy

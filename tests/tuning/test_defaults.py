@@ -1,6 +1,7 @@
 """The default temperatures on the kinds of problem where defaults go wrong."""
 
 import math
+import re
 import warnings
 
 import numba
@@ -184,6 +185,28 @@ def test_nan_is_forbidden_on_our_rungs_and_an_error_on_the_callers(energy):
             pytest.raises(ValueError, match=r"NaN|expected a positive input"),
         ):
             mc.temper(problem, 10_000, seed=1, **given)
+
+
+def beyond_three(fault):
+    return mc.Problem(start=0.0, energy=lambda x: fault() if x > 3 else 9 * x * x, move=step)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        *(("log", [0]), ("sqrt", [-1]), ("acos", [2]), ("acosh", [0]), ("atanh", [1])),
+        *(("log1p", [-2]), ("pow", [-1, 0.5]), ("gamma", [0]), ("sin", [math.inf]), ("exp", [1e9])),
+    ],
+)
+def test_arithmetic_that_fails_is_forbidden_on_our_rungs_and_is_named(function, arguments):
+    problem = beyond_three(lambda: getattr(math, function)(*arguments))
+    run = mc.temper(problem, 600, seed=0)
+    assert re.search("The last error was (Value|Overflow)Error: .", run.cautions[0])
+
+
+def test_any_other_error_is_the_users_mistake_and_is_raised():
+    with pytest.raises(ValueError, match="typo"):
+        mc.temper(beyond_three(lambda: int("typo")), 600, seed=0)
 
 
 @pytest.mark.slow
