@@ -4,6 +4,8 @@ BIN := .venv/bin
 FOR_BOOK := .venv/for-book
 READY := .venv/ready
 WORKERS := -n auto --maxprocesses 4 --dist loadfile
+# The tests have a process on each core already, so BLAS's own threads would only wait.
+quick test sweeps: export OPENBLAS_NUM_THREADS = 1
 
 # An environment that an older Python made is emptied first: its packages would not load.
 define new_environment
@@ -11,7 +13,7 @@ define new_environment
 	@grep -qs "^version = $$($(PYTHON) -c 'import sys; print("%d.%d." % sys.version_info[:2])')" $(1)/pyvenv.cfg || $(PYTHON) -m venv --clear $(1)
 endef
 
-.PHONY: book serve handouts quick test lint lab bench refresh clean
+.PHONY: book serve handouts quick test sweeps lint lab bench refresh clean
 
 book: $(FOR_BOOK)
 	$(BIN)/jupyter-book build .
@@ -23,11 +25,14 @@ handouts: $(FOR_BOOK)
 	$(BIN)/python -m tools.handouts $(ARGS)
 
 quick: $(READY)
-	$(BIN)/pytest tests -q -m "not slow" $(WORKERS)
+	$(BIN)/pytest tests -q -m "not slow and not sweep" $(WORKERS)
 
 # The tests build the site and the handouts, if those are missing or out of date.
 test: $(READY)
-	$(BIN)/pytest --nbval $(WORKERS) --no-loadscope-reorder --durations 20
+	$(BIN)/pytest --nbval -m "not sweep" $(WORKERS) --no-loadscope-reorder --durations 20
+
+sweeps: $(READY)
+	$(BIN)/pytest tests -m sweep $(WORKERS)
 
 lint: $(READY)
 	@node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' || { echo "Node.js 26 is needed"; exit 1; }
@@ -41,7 +46,7 @@ lab: $(READY)
 	$(BIN)/jupyter lab chapters
 
 # The peers get an environment of their own, so that they never change the book's.
-bench: .venv-bench/ready
+bench: .venv-bench/ready $(if $(ARGS),,sweeps)
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
 .venv-bench/ready: benchmarks/requirements.txt benchmarks/build-constraints.txt pyproject.toml

@@ -114,6 +114,10 @@
   document.addEventListener("DOMContentLoaded", () => {
     document.querySelectorAll(".explorer").forEach(explore);
     document.querySelectorAll("img.figure-picture").forEach(linkToItself);
+    // MyST-NB names a fold "Toggle hidden content", so voice control can't find it by its words.
+    for (const fold of document.querySelectorAll("details.hide > summary")) {
+      fold.removeAttribute("aria-label");
+    }
   });
   window.addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;

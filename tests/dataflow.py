@@ -69,13 +69,3 @@ def reused_names(sources):
         for cell in cells:
             shared = shared.union(*(cell.read_by.get(name, ()) for name in shared))
     return {name for name in shared if sum(name in cell.sets for cell in cells) > 1}
-
-
-def needed_for(last, sources):
-    """The cells, in order, that must be run before the cell `last` can be."""
-    cells, wanted, needed = list(map(names_of, sources)), names_of(last).takes, []
-    for cell, source in reversed(list(zip(cells, sources, strict=True))):
-        if cell.sets & wanted:
-            wanted |= cell.takes
-            needed.insert(0, source)
-    return needed

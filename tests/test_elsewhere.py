@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import joblib
 import pytest
@@ -42,24 +43,25 @@ def source(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_the_readme_and_a_downloaded_chapter_run_in_a_new_environment(
-    route, source, site, tmp_path
-):
-    package, chapter = f"git+{source.as_uri()}", site / "_sources/chapters" / CHAPTERS[0].name
-    if route == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", source, cwd=tmp_path)
-        (package,), chapter = tmp_path.glob("*.whl"), site / "_handouts" / CHAPTERS[2].name
-        assert "mcsupport/py.typed" in (names := zipfile.ZipFile(package).namelist())
-        assert all(name.startswith("mcsupport") for name in names)
+def test_the_readme_and_downloaded_chapters_run_in_a_new_environment(source, site, tmp_path):
+    example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), flags=re.S)[0]
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", source, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert "mcsupport/py.typed" in (names := zipfile.ZipFile(wheel).namelist())
+    assert all(name.startswith("mcsupport") for name in names)
     run(sys.executable, "-m", "venv", "new", cwd=tmp_path)
     python = tmp_path / ("new/Scripts/python.exe" if os.name == "nt" else "new/bin/python")
-    run(python, "-m", "pip", "install", "-q", "--no-compile", package, cwd=tmp_path)
-    example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), flags=re.S)[0]
-    assert run(python, "-c", example, cwd=tmp_path).strip()
-    assert "sphinx" not in run(python, "-m", "pip", "list", cwd=tmp_path).lower()
-    run(python, "-m", "pip", "install", "-q", "--no-compile", "nbclient", "ipykernel", cwd=tmp_path)
-    run(python, "-c", RUN_NOTEBOOK, shutil.copy(chapter, tmp_path), cwd=tmp_path)
+    pip = partial(run, python, "-m", "pip", cwd=tmp_path)
+    for package, chapter in [
+        (wheel, site / "_handouts" / CHAPTERS[2].name),
+        (f"git+{source.as_uri()}", site / "_sources/chapters" / CHAPTERS[0].name),
+    ]:
+        pip("install", "-q", "--no-compile", package)
+        assert run(python, "-c", example, cwd=tmp_path).strip()
+        assert "sphinx" not in pip("list").lower()
+        pip("install", "-q", "--no-compile", "nbclient", "ipykernel")
+        run(python, "-c", RUN_NOTEBOOK, shutil.copy(chapter, tmp_path), cwd=tmp_path)
+        pip("uninstall", "-q", "-y", "mcsupport")
 
 
 def test_a_dask_cluster_gives_the_serial_results():

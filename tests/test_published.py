@@ -36,7 +36,7 @@ def test_published_placements_recount(name):
     ("name", "steps", "percent"),
     [("nug12", 10**6, 0), ("nug30", 3e6, 0.3), ("ste36a", 5e6, 1), ("sko100a", 4e6, 0.3)],
 )
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_default_annealing_comes_close(name, steps, percent):
     problem = chips.placement(*chips.read_qaplib(DATA / f"qaplib/{name}.dat"))
     costs = mc.repeat(lambda seed: 2 * mc.anneal(problem, steps, seed=seed).best_energy, range(6))

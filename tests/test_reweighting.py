@@ -57,7 +57,7 @@ def test_a_harmonic_well_in_any_units(offset, scale):
     assert between.log_z(3.3 * scale) == (0, 0)
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_error_bars_cover_on_the_ising_model():
     scores = np.array([errors_off(ising_run(seed), 2.45) for seed in range(100)])
     # For 100 normal scores, the root mean square is 1 ± 0.07.

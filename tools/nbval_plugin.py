@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from mcsupport.explorers.explorer import STILLS_ONLY
-from tools.outputs import differences
+from tools.outputs import differences, faults
 
 MOST_SHOWN = 5
 
@@ -15,6 +15,10 @@ MOST_SHOWN = 5
 def pytest_configure() -> None:
     os.environ["TQDM_DISABLE"] = "1"  # whether a bar appears depends on the machine's speed
     os.environ[STILLS_ONLY] = "1"
+    if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
+        # The cores are taken. More processes for mc.repeat would only compile the same again.
+        share = (os.process_cpu_count() or 1) // int(workers)
+        os.environ["LOKY_MAX_CPU_COUNT"] = str(max(share, 1))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -25,7 +29,10 @@ def pytest_runtest_call(item: Any) -> Generator[None]:
     exempt = item.options["skip"] or item.options["check_exception"] or not item.options["check"]
     item.options.update(skip=False, check=False)
     yield
-    found = differences(item.test_outputs, item.cell.outputs)
+    if getattr(item, "is_edited", False):  # by the tests: it has no stored outputs to match
+        found = list(faults(item.test_outputs))
+    else:
+        found = differences(item.test_outputs, item.cell.outputs)
     if exempt:
         found.insert(0, "the cell is exempted from the check")
     if item.cell.execution_count is None and item.cell.source.strip():

@@ -7,10 +7,8 @@ import pytest
 
 from mcsupport import course
 from tests import dataflow
-from tests.notebooks import CHAPTERS, write_notebook
-from tools.execution import execute
+from tests.notebooks import CHAPTERS
 from tools.handouts.versions import tagged, tags
-from tools.outputs import differences, faults
 
 #: For each chapter, the edits that its "Try it" suggests: what is there, and what a reader types.
 EDITS = {
@@ -66,15 +64,6 @@ def test_a_reused_name_is_seen(cells, reused):
     assert dataflow.reused_names(cells) == reused
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("path", [CHAPTERS[0], CHAPTERS[2]], ids=lambda path: path.stem)
-def test_run_again_backward_every_cell_shows_what_it_did(path, tmp_path):
-    code = sources(nbformat.read(path, as_version=4).cells)
-    _, *cells = execute(write_notebook(tmp_path / path.name, *code, *code[::-1])).cells
-    for first, again in zip(cells[: len(code)], cells[::-1], strict=False):
-        assert differences(again.outputs, first.outputs) == [], first.source
-
-
 def test_nothing_is_asserted_of_a_try_it(chapter):
     _, within, after = around_try_it(chapter[1].cells)
     changeable = set().union(*(dataflow.names_of(source).sets for source in within))
@@ -82,14 +71,10 @@ def test_nothing_is_asserted_of_a_try_it(chapter):
     assert not any(dataflow.names_of(source).takes & changeable for source in after)
 
 
-@pytest.mark.slow
-def test_a_try_it_survives_the_edits_that_it_suggests(chapter, tmp_path):
-    before, (source, *_), _ = around_try_it(chapter[1].cells)
-    edited = [source.replace(*edit, 1) for edit in EDITS[chapter[0]]]
-    assert source not in edited
-    needed = dataflow.needed_for(source, before)
-    for cell in execute(write_notebook(tmp_path / "edited.ipynb", *needed, *edited)).cells[1:]:
-        assert list(faults(cell.outputs)) == []
+def test_each_suggested_edit_changes_the_try_it(chapter):
+    """conftest.py has nbval run the edited cells."""
+    _, (source, *_), _ = around_try_it(chapter[1].cells)
+    assert all(old in source for old, _ in EDITS[chapter[0]])
 
 
 def test_a_solution_passes_its_check_and_leaves_the_students_function_alone(chapter):

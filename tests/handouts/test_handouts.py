@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from functools import cache
 
 import nbformat
 import numpy as np
@@ -27,6 +28,7 @@ ASSIGNED = [path for path in CHAPTERS if "graded-code" in path.read_text()]
 IDS = [f"s{k:04}" for k in range(60)]
 
 
+@cache
 def text_of(path):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
@@ -122,7 +124,7 @@ def test_an_assignment_is_a_sheet_that_runs_alone_and_says_what_is_missing(
 
 
 @needs_solutions
-@pytest.mark.slow
+@pytest.mark.sweep
 @pytest.mark.parametrize("chapter", ASSIGNED, ids=lambda path: path.stem)
 def test_no_number_is_right_for_more_than_a_tenth_of_a_class(chapter):
     from instructor import marking

@@ -88,6 +88,13 @@ def ridge(x):
 
 
 @pytest.mark.slow
+def test_a_narrow_ridge():
+    run = mc.infer(ridge, {"a": (-0.01, 0.01), "b": (-1e5, 1e5)}, seed=0)
+    assert is_near(run.log_evidence, math.log(2 * math.pi * 0.02 / 200**2))
+    assert not run.cautions
+
+
+@pytest.mark.sweep
 def test_error_bars_cover_on_a_narrow_ridge_with_scales_that_differ_by_1e7():
     runs = [mc.infer(ridge, {"a": (-0.01, 0.01), "b": (-1e5, 1e5)}, seed=k) for k in range(100)]
     values, errors = np.transpose([run.log_evidence for run in runs])
@@ -109,7 +116,7 @@ def three_modes(x):
     return logs.max() + np.log(np.exp(logs - logs.max()).sum())
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_mode_that_is_rare_when_hot_is_seldom_lost():
     runs = [mc.infer(three_modes, dict.fromkeys("xyz", (-10, 10)), seed=k) for k in range(40)]
     assert sum(abs(np.mean(run.samples["x"] < -3) - 0.1) < 0.03 for run in runs) >= 38

@@ -23,8 +23,19 @@ def is_loaded(picture):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_on_a_phone(visit, site, name):
-    page = visit(name, **PHONE)
+def test_a_page(visit, site, name):
+    """Loading a page takes longer than most checks, so they share one visit."""
+    page = visit(name, color_scheme="light", **PHONE)
+    check_on_a_phone(page, site)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    check_with_axe(page, "light")
+    page.emulate_media(color_scheme="dark")
+    check_with_axe(page, "dark", runOnly=["cat.color"])  # the themes differ in nothing else
+    if name in NAMES:
+        check_that_every_control_changes_its_figure(page, site)
+
+
+def check_on_a_phone(page, site):
     assert page.evaluate(TOO_WIDE) == []
     assert page.locator("mjx-container").count() == page.locator("article .math").count()
     assert page.locator("mjx-merror, article img:not([alt]), article img[alt$='.png']").count() == 0
@@ -33,20 +44,16 @@ def test_a_page_on_a_phone(visit, site, name):
     assert not any(path.endswith(".webp") for path in own)  # frames load on demand
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-@pytest.mark.parametrize("name", PAGES)
-def test_axe_finds_nothing_serious_in_our_content(visit, name, theme):
-    page = visit(name, color_scheme=theme)
-    assert page.get_attribute("html", "data-theme") == theme
-    options = {"resultTypes": ["violations"], "preload": False}  # it misreads the theme's @import
+def check_with_axe(page, theme, **options):
+    expect(page.locator("html")).to_have_attribute("data-theme", theme)
+    page.evaluate("document.getAnimations().forEach(fading => fading.finish())")
+    options |= {"resultTypes": ["violations"], "preload": False}  # it misreads the theme's @import
     violations = Axe().run(page, "article", options).response["violations"]
     serious = [found for found in violations if found["impact"] in ("serious", "critical")]
     assert [(found["id"], found["nodes"][0]["html"][:200]) for found in serious] == []
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_every_control_changes_its_figure(visit, site, name):
-    page = visit(name)
+def check_that_every_control_changes_its_figure(page, site):
     picture, frames = page.locator(".explorer-picture"), []
     labels = page.locator(".explorer label").all_inner_texts()
     assert labels

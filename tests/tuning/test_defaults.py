@@ -35,7 +35,7 @@ def energies(name, steps, schedule):
         ("200 cities, random start", 30_000),
     ],
 )
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_short_anneal_does_not_lose_to_a_quench(name, steps):
     quench = energies(name, steps, [0])
     lead, error = schedules.lead(energies(name, steps, None), quench)
@@ -60,7 +60,7 @@ def test_a_short_anneal_does_not_lose_to_a_quench(name, steps):
         ("hills of whole numbers", 20_000, (3.2, 1.1)),
     ],
 )
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_longer_anneal_makes_half_the_gain_of_the_best_of_a_sweep(name, steps, ends):
     tried = [0], mc.schedules.geometric(*ends), None
     share, _ = schedules.judge(*(energies(name, steps, schedule) for schedule in tried))
@@ -116,7 +116,7 @@ def test_numbers_at_the_edge_of_a_float_work_or_are_refused():
         mc.temper(problem, 1000, coldest=1e308)
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_atoms_from_random_places_find_the_icosahedron():
     problem = schedules.problem_of("13 atoms")
     starts = 3.6 * np.random.default_rng(0).random((12, 39))

@@ -58,7 +58,7 @@ def test_the_wells_of_f_get_their_exact_weights_from_the_worst_start(coldest):
 
 
 @pytest.mark.parametrize("sampler", [mc.anneal, mc.temper])
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_tiny_steps_still_cross_a_high_barrier(sampler):
     """A free walk needs some 100,000 of these steps to get across, so the run must be long."""
     runs = [sampler(double_well(0.01), 4_000_000, seed=seed) for seed in range(10)]
@@ -129,7 +129,7 @@ def test_a_costly_energy_gets_its_steps_in_by_the_clock(sampler, monkeypatch):
 
 
 @pytest.mark.parametrize(("count", "steps"), [(50, 100_000), (500, 300_000)])
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_the_schedule_is_close_to_the_best_of_a_sweep(count, steps):
     problem, edge = tours(count, 12), count**-0.5
 
