@@ -1,14 +1,15 @@
 """Problems whose state is a point in a box. They bring their own move, which needs no step size.
 
-Half of the moves are jumps of random size, which cross barriers. The others are steps of a size
-and shape that adapt, as in Vihola's robust adaptive Metropolis algorithm, and so follow a narrow
-valley in any direction. Both wrap around at the bounds, which keeps them symmetric.
+Some moves are jumps of random size, which cross barriers. The others are steps of a size and shape
+that adapt, as in Vihola's robust adaptive Metropolis algorithm, and so follow a narrow valley in
+any direction. Both wrap around at the bounds, which keeps them symmetric. A run that only optimizes
+also jumps to the vertex of the parabola through its last three points along one variable.
 """
 
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -22,11 +23,31 @@ from mcsupport.kernel.problem import Problem, one_number
 from mcsupport.states import shown
 
 MOST_VARIABLES = 1000  # the move keeps a square matrix
+MOST_ENTRIES = 4096  # of that matrix, that one step uses
 TRIES = 1000  # random points, in search of a start
 SMALLEST_JUMP = 0.003  # of the largest
-ALL_AT_ONCE = 0.1  # the share of jumps that change every variable, and not just one
+# How often each kind of move is chosen: one jump, one in many variables, a step. When optimizing,
+# the first is a line search of three moves, and these odds keep the steps at half of all moves.
+SAMPLING_ODDS, OPTIMIZING_ODDS = (0.45, 0.05, 0.5), (0.22, 0.07, 0.71)
 ACCEPTANCE = 0.2  # that the steps adapt toward
 SHAPING_RATE = 0.3
+
+
+class Walker(NamedTuple):
+    """A point, and what its move remembers."""
+
+    x: Floats
+    energy: Floats  # [1]
+    trial: Floats
+    shape: Floats  # [row, variable] a step is a sum of rows
+    direction: Floats  # [row] the last step's multiple of each; zero after a jump
+    learning: Floats  # [1] for how many more steps the shape adapts; infinite if optimizing
+    line: Floats  # see SEARCHES
+
+
+#: A line search holds how many searches came before it and how many points it has, and then the
+#: position and the energy of each point.
+SEARCHES, POINTS, POSITIONS, ENERGIES, LINE_SIZE = 0, 1, 2, 5, 8
 
 
 def continuous(
@@ -60,13 +81,22 @@ def continuous(
 
     def prepare(x: Floats) -> tuple[Floats, ...]:
         shape, direction = np.diag(0.1 * (box[1] - box[0])), np.zeros(len(x))
-        return np.array([count(x)]), x.copy(), shape, direction, np.array([math.inf])
+        return (
+            np.array([count(x)]),
+            x.copy(),
+            shape,
+            direction,
+            np.array([math.inf]),
+            np.zeros(LINE_SIZE),
+        )
 
     if start is None:
         points = np.random.default_rng(0).uniform(box[0], box[1], (TRIES, box.shape[1]))
-        start = next((x.copy() for x in points if count(x) != math.inf), None)
+        start = next((x.copy() for x in points if math.isfinite(count(x))), None)
         if start is None:
-            raise ValueError(f"the energy is infinite at {TRIES:,} random points: give start=")
+            raise ValueError(
+                f"the energy is infinite or NaN at {TRIES:,} random points: give start="
+            )
     return TrialProblem(
         start=_inside(box, start),
         energy=count,
@@ -75,7 +105,7 @@ def continuous(
         data=box,
         prepare=prepare,
         validate=partial(_inside, box),
-        learn_for=lambda held, steps: held[-1].fill(steps),
+        learn_for=lambda held, steps: Walker(*held).learning.fill(steps),
     )
 
 
@@ -106,9 +136,9 @@ def _inside(box: Floats, point: ArrayLike) -> Floats:
 @lru_cache(maxsize=64)  # so that an energy is compiled into a loop only once
 def _proposer(energy: Any) -> Any:
     def propose(held: Any, box: Floats, rng: Generator) -> tuple[float, tuple[float]]:
-        x, current, trial, shape, direction, learning = held
-        _displace(x, trial, shape, direction, learning, box, rng.random(len(x) + 2))
-        counted = as_energy(energy(trial.copy()))
+        x, current, trial, line = held[0], held[1], held[2], held[6]
+        _displace(held, box, rng.random(min(len(x), MOST_ENTRIES // len(x)) + 3))
+        counted = line[ENERGIES + int(line[POINTS])] = as_energy(energy(trial.copy()))
         return counted - current[0], (counted,)
 
     return njit(propose) if is_jitted(energy) else propose
@@ -147,49 +177,81 @@ def wrap(trial: Floats, box: Floats) -> None:
             trial[i] = min(low + (trial[i] - low) % (high - low), high)
 
 
-@jitable
-def _learn(shape: Floats, direction: Floats, accepted: bool, box: Floats) -> None:
-    """Lengthen the steps after a success and shorten them after a failure, most of all its way."""
-    count, surprise = len(direction), accepted - ACCEPTANCE
-    step, norm, size = np.zeros(count), 0.0, 0.0
-    for i in range(count):
-        for j in range(count):
-            step[i] += shape[i, j] * direction[j]
-        norm += direction[i] ** 2
-        size = max(size, abs(step[i]) / (box[1, i] - box[0, i]))
-    if size < 1 if accepted else size > 1e-15:  # no step need outgrow the box, or rounding
-        overall = math.exp(surprise / (1 + count / 2))
-        along = (math.exp(SHAPING_RATE * surprise / math.sqrt(count + 1)) - 1) / norm
-        for i in range(count):
-            for j in range(count):
-                shape[i, j] = overall * (shape[i, j] + along * step[i] * direction[j])
-
-
 @cached_on_disk
-def _displace(
-    x: Floats, trial: Floats, shape: Floats, direction: Floats, learning: Floats,
-    box: Floats, uniform: Floats,
-) -> None:  # fmt: skip
-    """Learn from the last trial, and put a new one in its place. A step is shape @ direction."""
-    count, kind, size = len(x), uniform[-1], uniform[-2]
-    stepped, accepted = False, True
+def _displace(held: Any, box: Floats, uniform: Floats) -> None:
+    """Learn from the last trial, and put a new one in its place."""
+    walker = Walker(*held)
+    x, trial, count = walker.x, walker.trial, len(walker.x)
+    kind, size, first, amounts = uniform[-1], uniform[-2], int(uniform[-3] * count), uniform[:-3]
+    if walker.learning[0] > 0:
+        _learn(walker, box)
+    walker.learning[0] -= 1
     for i in range(count):
-        stepped |= direction[i] != 0
-        accepted &= trial[i] == x[i]
-    if stepped and learning[0] > 0:
-        _learn(shape, direction, accepted, box)
-    learning[0] -= 1
-    for i in range(count):
-        trial[i], direction[i] = x[i], uniform[i] - 0.5 if kind >= 0.5 else 0.0
-    if kind >= 0.5:
+        trial[i], walker.direction[i] = x[i], 0
+    optimizing = walker.learning[0] == math.inf
+    jumps, scatters, _ = OPTIMIZING_ODDS if optimizing else SAMPLING_ODDS
+    if optimizing and (kind < jumps or walker.line[POINTS]):
+        _search_line(walker, box, size)
+    elif kind < jumps:
+        jump(trial, box, amounts[0], size)
+    elif kind >= jumps + scatters:
         # A step that no longer adapts varies in size, since its replica will change temperature.
-        factor = 1.0 if learning[0] > 0 else 100 ** ((2 * size - 1) ** 3)
-        for i in range(count):
-            for j in range(count):
-                trial[i] += factor * shape[i, j] * direction[j]
-    elif kind >= 0.5 * ALL_AT_ONCE:
-        jump(trial, box, uniform[0], size)
+        factor = 1.0 if walker.learning[0] > 0 else 100 ** ((2 * size - 1) ** 3)
+        for k, amount in enumerate(amounts):
+            row = (first + k) % count
+            walker.direction[row] = amount - 0.5
+            _add_multiple(trial, factor * (amount - 0.5), walker.shape[row])
     else:
-        for i in range(count):
-            trial[i] += SMALLEST_JUMP ** (size**2) * (uniform[i] - 0.5) * (box[1, i] - box[0, i])
+        for k, amount in enumerate(amounts):
+            i = (first + k) % count
+            trial[i] += SMALLEST_JUMP ** (size**2) * (amount - 0.5) * (box[1, i] - box[0, i])
     wrap(trial, box)
+    walker.line[POSITIONS + int(walker.line[POINTS])] = trial[int(walker.line[SEARCHES]) % count]
+
+
+@jitable
+def _search_line(walker: Walker, box: Floats, size: float) -> None:
+    """Two jumps in one variable, and then one to the vertex. The variables take turns."""
+    line, trial = walker.line, walker.trial
+    i = int(line[SEARCHES]) % len(trial)
+    if line[POINTS] == 0:
+        line[POSITIONS], line[ENERGIES] = trial[i], walker.energy[0]
+    line[POINTS] += 1
+    jump(trial, box, (i + 0.5) / len(trial), size)
+    if line[POINTS] == 3:
+        line[SEARCHES], line[POINTS] = line[SEARCHES] + 1, 0
+        (a, b, c), (fa, fb, fc) = line[POSITIONS:ENERGIES], line[ENERGIES:]
+        if a != b and b != c and c != a and fb + fc < math.inf:
+            slope = (fb - fa) / (b - a)
+            curvature = ((fc - fa) / (c - a) - slope) / (c - b)
+            if 0 < curvature < math.inf:
+                trial[i] = min(max((a + b - slope / curvature) / 2, box[0, i]), box[1, i])
+
+
+@jitable
+def _learn(walker: Walker, box: Floats) -> None:
+    """Lengthen the steps after a success and shorten them after a failure, most of all its way."""
+    rows = np.flatnonzero(walker.direction)
+    if not len(rows):
+        return
+    step, norm, size, accepted = np.zeros(len(walker.x)), 0.0, 0.0, True
+    for row in rows:
+        _add_multiple(step, walker.direction[row], walker.shape[row])
+        norm += walker.direction[row] ** 2
+    for i in range(len(step)):
+        size = max(size, abs(step[i]) / (box[1, i] - box[0, i]))
+        accepted &= walker.trial[i] == walker.x[i]
+    if size < 1 if accepted else size > 1e-15:  # no step need outgrow the box, or rounding
+        surprise = accepted - ACCEPTANCE
+        overall = math.exp(surprise / (1 + len(rows) / 2))
+        along = (math.exp(SHAPING_RATE * surprise / math.sqrt(len(rows) + 1)) - 1) / norm
+        for row in rows:
+            entries, weight = walker.shape[row], along * walker.direction[row]
+            for i in range(len(step)):
+                entries[i] = overall * (entries[i] + weight * step[i])
+
+
+@jitable
+def _add_multiple(total: Floats, factor: float, row: Floats) -> None:
+    for i in range(len(total)):
+        total[i] += factor * row[i]

@@ -8,6 +8,7 @@ import pytest
 
 import mcsupport as mc
 from tests.exact import SIGMAS, assert_same_run, errors_off
+from tests.notebooks import ROOT
 
 SCALES = np.array([1e-4, 1e3])
 BOUNDS = [(-0.01, 0.02), (-1e5, 2e5)]
@@ -65,6 +66,48 @@ def test_annealing_reaches_the_bottom_in_any_units(scale):
     assert mc.anneal(problem, 10_000, seed=1).best_energy < 1e-9 * scale
     problem = mc.continuous(lambda x: scale * ridge(x), BOUNDS)
     assert mc.anneal(problem, 10_000, seed=1).best_energy < 1e-9 * scale
+
+
+def test_a_thousand_variables():
+    problem = mc.continuous(lambda x: x @ x, [(-5, 5)] * 1000)
+    assert mc.anneal(problem, 10_000, seed=1).best_energy < 1e-3 * problem.energy(problem.start)
+
+
+def test_a_step_that_uses_only_some_rows_of_the_shape_keeps_samples_boltzmann():
+    problem = mc.continuous(lambda x: x @ x / 2, [(-9, 9)] * 80, start=np.ones(80))
+    assert errors_off(mc.metropolis(problem, 1, 200_000, seed=1).energies[0, 1000:], 40) < SIGMAS
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_a_long_curved_valley_the_run_says_that_it_is_not_done_and_its_advice_works(seed):
+    """A thermistor's resistance, as in Meyer's problem, but with no noise."""
+    times = 50.0 + 5 * np.arange(16)
+
+    def misfit(b):
+        return np.sum(
+            (b[0] * np.exp(b[1] / (times + b[2])) - 0.006 * np.exp(6000 / (times + 350))) ** 2
+        )
+
+    problem = mc.continuous(misfit, [(0, 1), (1000, 10_000), (100, 1000)])
+    short = mc.anneal(problem, 10_000, seed=seed)
+    assert short.best_energy > 1
+    assert "still falling" in short.cautions[0]
+    assert mc.metropolis(problem, 0, 50_000, start=short.best_state, seed=seed).best_energy < 1e-6
+
+
+def test_the_start_is_never_where_the_energy_is_nan():
+    problem = mc.continuous(lambda x: x[0] if x[0] < 0.1 else np.nan, [(0, 1)])
+    assert problem.start[0] < 0.1
+
+
+def test_runs_that_the_earlier_move_made_go_on():
+    problem, folder = mc.continuous(ridge, BOUNDS), ROOT / "tests/saved/continuous"
+    annealed = mc.resume(mc.load(folder / "format-1-anneal.npz", problem))
+    assert (annealed.steps, annealed.stopped) == (3000, None)
+    assert annealed.best_energy < 1e-9
+    sampled = mc.load(folder / "format-1-metropolis.npz", problem)
+    longer = mc.resume(sampled, steps=20_000, observe={"a": lambda x: x[0]})
+    assert longer.acceptance == pytest.approx(sampled.acceptance, rel=0.1)  # it kept its steps
 
 
 def test_the_default_ladder_spans_the_barrier():

@@ -14,6 +14,7 @@ from mcsupport import archive
 from mcsupport.engine.forms import Form
 from mcsupport.engine.interrupts import Signals, interruptible
 from mcsupport.engine.job import Account, Job, Limits
+from mcsupport.engine.migrations import migrated
 from mcsupport.engine.observers import Observers, measure
 from mcsupport.engine.simulation import Simulation
 from mcsupport.files import FilePath
@@ -44,7 +45,8 @@ class Checkpoint:
 
     def matched(self, problem: Problem) -> Checkpoint:
         """The same with ``problem``, if that behaves as the run's own did."""
-        data, given = self.data, Checkpoint(self.data, problem, self.observers)
+        data = migrated(self.data, problem)
+        given = Checkpoint(data, problem, self.observers)
         account, fault = data["account"], ""
         try:
             energies = [problem.count(state) for state in (data["start"], data["best_state"])]

@@ -29,7 +29,8 @@ class TrialProblem(Problem):
 
     The working state begins ``(state, [its energy], the last trial)``, and the loop reads the
     energy there and sums no changes. If the move learns from the run, ``learn_for(working state,
-    steps)`` makes it stop after that many steps. That is called for every run that keeps samples.
+    steps)`` makes it stop after that many steps. That is called for every run that keeps or
+    measures samples. Where it is not, the move may be lopsided.
     If it depends ``on_rung``, the loop puts ``[replica, rung]`` in place of the last of its data.
     """
 

@@ -71,6 +71,9 @@ class Simulation:
         if samples or not adapts:
             burn_in = TIMED_BURN_IN if steps is None else steps // 10
             form.limit_learning(chains.states, rungs, burn_in if adapts else 0)
+        elif temperatures.all() and not (observes and stages > 1):
+            # Neither a quench nor an anneal: a tuner's measurements need moves that are symmetric.
+            form.limit_learning(chains.states, rungs, NEVER)
         counts = [np.zeros(size, np.int64) for size in (rungs, rungs - 1, rungs - 1, rungs, 1)]
         changes = np.zeros((2 * watched, loop.BINS_PER_OCTAVE * loop.OCTAVES), np.int64)
         moments = form.numbers([energies[0], 0.0, 0.0])

@@ -77,6 +77,8 @@ def _about_the_cooling(run: Run) -> Iterator[str]:
     if run.acceptance[0] == 0:
         cure = "Make" if steered else "Start hotter, or make"
         yield f"No move was accepted. {cure} the moves smaller."
+    elif steered and not run.temperatures.any():
+        return  # a short run on `continuous`, which says for itself if it has not finished
     elif (np.diff(energies) <= 0).all() and np.ptp(energies) > 0:
         cure = "Heat pays only in a longer run" if steered else "Start hotter"
         yield f"The energy was never seen to rise, so this was a quench. {cure}."

@@ -5,8 +5,10 @@ adapts to keep that share constant. This one steers by the minima at which its c
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from mcsupport.arguments import Floats
 from mcsupport.engine.job import Job
 from mcsupport.tuning.costs import Costs, largest, take_stretch
 
@@ -15,6 +17,13 @@ MOST_CYCLES, SHORTEST_CYCLE = 8, 300  # the second in steps for each variable
 COOLING, FALL = 0.7, 10  # the share of a cycle before its quench, and the factor that it cools by
 FIRST_HEAT = 0.7  # the quantile of the quench's uphill costs at which the first cycle begins
 SAME_MINIMUM, REHEATING = 1e-3, 4  # a gap in energy over the temperature; a factor
+FEWEST_STEPS = 100  # for each variable: a shorter run has no time to recover from heat
+LOOKS = 87, 93, 99  # the stages at which the polish is looked at
+CREEPING, SLOWING = 1e-5, 10  # a share of a variable's range; a factor in the energy's fall
+STILL_FALLING = (
+    "The energy was still falling at the end, so this is not yet the bottom of its valley. Run ten"
+    " times as long, or go on down with mc.metropolis(problem, 0, steps, start=run.best_state)."
+)
 
 
 @dataclass
@@ -25,17 +34,33 @@ class CycleTuner:
     lowest: float = math.inf  # of the energies at which cycles ended
     length: int = 0  # of a cycle, in stages
     next_stage: int = 1
+    looks: list[tuple[Any, float]] = field(default_factory=list)  # states, and their energies
 
     def steer(self, job: Job) -> None:
         stage, self.next_stage = self.next_stage, self.next_stage + 1
         temperature = self._temperature(job, stage - OPENING) if stage >= OPENING else 0
         job.simulation.plan.temperatures[stage][0] = temperature
+        if stage in LOOKS:
+            self.looks.append((job.simulation.states()[0], job.simulation.chains.energies[0]))
+            if len(self.looks) == len(LOOKS) and self._is_still_falling(job.form.problem.data):
+                job.account.advice = STILL_FALLING
+
+    def _is_still_falling(self, box: Floats) -> bool:
+        """Near the bottom the point comes to rest, or else the energy's fall dies away fast."""
+        (_, first), (earlier, second), (later, third) = self.looks
+        is_moving = (abs(later - earlier) > CREEPING * (box[1] - box[0])).any()
+        return bool(
+            is_moving and second - third > max((first - second) / SLOWING, 1e-9 * abs(third))
+        )
 
     def _temperature(self, job: Job, stage: int) -> float:
         simulation = job.simulation
         if stage == 0:
-            cycles = simulation.step / OPENING * CYCLING / (SHORTEST_CYCLE * job.form.size)
-            self.length = CYCLING // min(max(int(cycles), 1), MOST_CYCLES)
+            steps = simulation.step / OPENING * CYCLING / job.form.size
+            cycles = min(max(int(steps / SHORTEST_CYCLE), 1), MOST_CYCLES)
+            self.length = CYCLING // cycles if steps >= FEWEST_STEPS else 0
+        if not self.length:
+            return 0
         cycle, within = divmod(stage, self.length)
         if cycle >= CYCLING // self.length:
             is_over = (cycle, within) == (CYCLING // self.length, 0)
