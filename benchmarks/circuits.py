@@ -7,7 +7,8 @@ import numpy as np
 import scipy
 
 import mcsupport as mc
-from benchmarks.timing import header, medians, published, row
+from benchmarks.timing import header, medians, published, row, timed
+from tests.families import circuits
 
 PLACEMENTS = {
     "nug12": 578,
@@ -50,13 +51,58 @@ def bisected(netlist, seconds, seed):
     return mc.chips.bisect(netlist, seconds=seconds, seed=seed).best_energy
 
 
+def context_of(peer, imbalance):
+    import mtkahypar
+
+    context = peer.context_from_preset(mtkahypar.PresetType.DEFAULT)
+    context.set_partitioning_parameters(2, 2 * imbalance, mtkahypar.Objective.CUT)
+    context.logging = False
+    return context
+
+
+def planted_against_mtkahypar():
+    """Both at their defaults, on the family of tests/families, with weights that the peer takes."""
+    import mtkahypar
+
+    peer, results = mtkahypar.initialize(1, False), []
+    mc.chips.bisect(mc.chips.Netlist([[0, 1]]))
+    for seed in range(20_000, 20_200):
+        netlist, imbalance, _ = circuits.circuit(seed, whole_weights=True)
+        context, nets = context_of(peer, imbalance), [net.tolist() for net in netlist.nets]
+        weights = (
+            each.astype(int).tolist() for each in (netlist.cell_weights, netlist.net_weights)
+        )
+        graph = peer.create_hypergraph(context, netlist.cells, len(nets), nets, *weights)
+        mtkahypar.set_seed(seed)
+        found, their_time = timed(graph.partition, context)
+        run, our_time = timed(mc.chips.bisect, netlist, imbalance, seed=seed)
+        theirs, ours = mc.chips.nets_cut(netlist, found.get_partition()), run.best_energy
+        behind, ahead = ours > 1.05 * theirs, theirs > 1.05 * ours
+        results.append(
+            [circuits.CASES[seed % len(circuits.CASES)][1], behind, ahead, their_time, our_time]
+        )
+    header("circuits", "number", "we are 5 % behind", "5 % ahead", "its seconds in all", "ours")
+    for kind in circuits.KINDS:
+        own = [result[1:] for result in results if result[0] == kind]
+        row(kind.replace("_", " "), len(own), *(f"{total:.3g}" for total in np.sum(own, axis=0)))
+
+
+def growth():
+    """Two steps, on shuffled circuits."""
+    sizes, _ = (3000, 30_000, 300_000), mc.chips.bisect(mc.chips.Netlist([[0, 1]]))
+    header("circuit", *(f"{size:,} cells" for size in sizes))
+    for kind in "mesh", "narrow_nets":
+        seed = circuits.CASES.index(("cell weights", kind))
+        made = (circuits.circuit(seed, size)[0] for size in sizes)
+        times = (timed(mc.chips.bisect, netlist, steps=2, seed=1)[1] for netlist in made)
+        row(kind.replace("_", " "), *(f"{seconds:.2f} s" for seconds in times))
+
+
 def against_mtkahypar():
     import mtkahypar
 
     peer = mtkahypar.initialize(1, False)
-    context = peer.context_from_preset(mtkahypar.PresetType.DEFAULT)
-    context.set_partitioning_parameters(2, 0.04, mtkahypar.Objective.CUT)
-    context.logging = False
+    context = context_of(peer, 0.02)
 
     def theirs(graph, problem, seed):
         mtkahypar.set_seed(seed)

@@ -30,6 +30,40 @@ class Level(NamedTuple):
 
 
 @cached_on_disk
+def renumbered(level: Level) -> tuple[Level, Ints]:
+    """The same circuit with neighbors near each other in memory, and each cell's new number.
+
+    Cells and nets are numbered in the order of a breadth-first search.
+    """
+    old, count = level.links, len(level.cell_weights)
+    numbers, queue, found = np.full(count, -1), np.zeros(count, np.int64), 0
+    starts, cells = np.zeros(len(old.net_starts), np.uint32), np.zeros(len(old.cells), np.uint32)
+    net_weights, cell_weights = np.zeros(len(level.net_weights)), np.zeros(count)
+    is_taken, nets, root = np.zeros(len(net_weights), np.uint8), 0, 0
+    for turn in range(count):
+        while turn == found:  # the search has run out, and begins again in another component
+            if numbers[root] < 0:
+                numbers[root], queue[found], found = found, root, found + 1
+            root += 1
+        cell_weights[turn] = level.cell_weights[queue[turn]]
+        for net in old.nets[old.cell_starts[queue[turn]] : old.cell_starts[queue[turn] + 1]]:
+            if is_taken[net]:
+                continue
+            is_taken[net], net_weights[nets], end = (
+                1,
+                level.net_weights[net],
+                np.int64(starts[nets]),
+            )
+            for cell in old.cells[old.net_starts[net] : old.net_starts[net + 1]]:
+                if numbers[cell] < 0:
+                    numbers[cell], queue[found], found = found, cell, found + 1
+                cells[end], end = numbers[cell], end + 1
+            nets += 1
+            starts[nets] = end
+    return Level(_linked(starts, cells, count), net_weights, cell_weights), numbers
+
+
+@cached_on_disk
 def merged(level: Level, groups: Ints, count: int) -> Level:
     """The circuit whose ``count`` cells are these groups.
 

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, reduce
 from typing import Any, NamedTuple
 
@@ -12,17 +11,17 @@ from numpy.random import Generator
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints, Seed
-from mcsupport.chips.clustering import clusters
-from mcsupport.chips.links import Level, merged
+from mcsupport.chips.clustering import coarsen
+from mcsupport.chips.links import Level, renumbered
 from mcsupport.chips.netlist import Netlist
 from mcsupport.chips.refinement import refine
 from mcsupport.chips.splitting import largest_skew_of, nets_cut, partition
+from mcsupport.engine.checkpoints import carry_out
+from mcsupport.engine.job import Job, Limits
 from mcsupport.kernel.problem import Problem
 from mcsupport.kernel.run import Run
-from mcsupport.samplers import anneal
 
-COARSEST, HEAVIEST = 100, 1 / 40  # cells, at which merging stops; a group's share of the weight
-RESOLUTIONS = 0.03, 0.08  # for each cell: every descent draws its own, so that they differ
+FEW_CELLS = 100  # a level that is this small can be annealed from a random start
 # Heats, as `refine` takes them: from a random start, and from a good partition.
 MELTING, MENDING = np.linspace(0.15, 0, 20), np.linspace(0.03, 0, 8)
 SWEEPS = 3.0
@@ -62,6 +61,7 @@ def bisect(
         How long to take. Loading the compiled code, once in a process, is extra.
     steps
         How many steps to take, for a run that repeats exactly. By default 20, without ``seconds``.
+        None are taken if the start cuts no net.
     seed, progress
         As for ``mcsupport.metropolis``.
 
@@ -77,25 +77,26 @@ def bisect(
     rng, number = arguments.seeded(seed)
     _load()
     began = time.perf_counter()
-    *_, first = descend(netlist.level, largest_skew, rng, deadline=began + allowed)
+    level, numbers = renumbered(netlist.level)
+    *_, first = descend(level, largest_skew, rng, deadline=began + allowed)
+    first = min(first, _grown(level, largest_skew, rng), key=lambda each: each[:2])
     took = time.perf_counter() - began
     problem = Problem(
-        start=partition(netlist, imbalance).start if first.excess else first.sides,
+        start=partition(netlist, imbalance).start if first.excess else first.sides[numbers],
         energy=lambda sides: nets_cut(netlist, sides),
         propose=_propose,
         apply=_apply,
-        data=(netlist, largest_skew),
+        data=(netlist, level, numbers, largest_skew),
         optimization_only=True,
     )
     left = allowed - (time.perf_counter() - began)
-    if left < 2 * took:  # a step is two descents
-        steps, seconds = 0, None
-    run = anneal(
-        problem, steps, schedule=[0], seconds=seconds and left, seed=rng, progress=progress,
-        keep_states=False,
-    )  # fmt: skip
-    advice = CUT_SHORT if took > allowed else None
-    return replace(run, sampler="bisect", seed=number, advice=advice)
+    if left < 2 * took or not problem.energy(problem.start):  # a step is two descents
+        steps = 0
+    budget, limit = (left, math.inf) if steps is None else (math.inf, left)
+    job = Job.new("bisect", problem, problem.start, rng, steps, budget, number)
+    job.account.advice = CUT_SHORT if took > allowed else None
+    job.begin_final([job.form.start], 0)
+    return carry_out(job, Limits(limit, progress=arguments.switch("progress", progress)))
 
 
 def levels_of(netlist: Netlist, imbalance: float, seed: Seed) -> Iterator[tuple[float, Ints, Ints]]:
@@ -106,53 +107,58 @@ def levels_of(netlist: Netlist, imbalance: float, seed: Seed) -> Iterator[tuple[
         yield step.cut, step.sides, reduce(np.take, [finer.groups for finer in found[k:]])
 
 
-def coarsen(
-    level: Level, kinds: Ints, rng: Generator, deadline: float = math.inf
-) -> Iterator[tuple[Level, Ints, Ints]]:
-    """Ever coarser levels, each with its cells' kinds, and the groups that it was made of."""
-    heaviest, resolution = HEAVIEST * level.cell_weights.sum(), rng.uniform(*RESOLUTIONS)
-    while (count := len(kinds)) > COARSEST and time.perf_counter() < deadline:
-        groups = clusters(level, kinds, heaviest, 1 + resolution * count, rng.permutation(count))
-        fewer = int(groups.max()) + 1
-        if fewer > 0.9 * count:
-            return
-        level, finer_kinds, kinds = merged(level, groups, fewer), kinds, np.zeros(fewer, np.int64)
-        kinds[groups] = finer_kinds
-        yield level, kinds, groups
-
-
 def descend(
     level: Level, largest_skew: float, rng: Generator,
     parents: tuple[Ints, Ints] | None = None, deadline: float = math.inf,
 ) -> Iterator[Partition]:  # fmt: skip
     """The best partition of each level, coarsest first.
 
-    With ``parents``, no group straddles the cut of either, and the annealing starts from both.
+    On each small level, random starts compete with the partitions that come from the level above.
+    With ``parents``, no group straddles the cut of either, and the annealing starts from those two.
     So it can take each part of the cut from the parent that is better there.
     """
-    count = len(level.cell_weights)
+    count, total = len(level.cell_weights), level.cell_weights.sum()
     kinds = parents[0] + 2 * parents[1] if parents else np.zeros(count, np.int64)
     levels = [(level, kinds, np.arange(count)), *coarsen(level, kinds, rng, deadline)]
     kinds = levels[-1][1]
-    if parents:
-        candidates, heats = [kinds % 2, kinds // 2], MENDING
-    else:
-        tries = min(CANDIDATES, 1 + CANDIDATE_CELLS // len(kinds))
-        candidates, heats = list(rng.integers(2, size=(tries, len(kinds)))), MELTING
-    for level, _, groups in reversed(levels):
-        sweeps = SWEEPS * (time.perf_counter() < deadline)
-        scores = [refine(level, sides, largest_skew, heats, sweeps, rng) for sides in candidates]
-        ranks = sorted(range(len(scores)), key=scores.__getitem__)
+    candidates, small = [kinds % 2, kinds // 2] if parents else [], max(FEW_CELLS, len(kinds))
+    for level, kinds, groups in reversed(levels):
+        count, sweeps = len(kinds), SWEEPS * (time.perf_counter() < deadline)
+        mending = MENDING * max(count / small, 1) ** 0.15  # finer cells have lighter nets
+        # Heavy groups can't be balanced as finely as their cells can, later on.
+        skew = largest_skew if level is levels[0][0] else max(largest_skew, 2 * total / count)
+        scores = [refine(level, sides, skew, mending, sweeps, rng) for sides in candidates]
+        for _ in range(_room_for(count) if count <= small and not parents else 0):
+            candidates.append(rng.integers(2, size=count))
+            scores.append(refine(level, candidates[-1], skew, MELTING, sweeps, rng))
+        ranks = [scores.index(score) for score in sorted(set(scores))]
         yield Partition(*scores[ranks[0]], candidates[ranks[0]], groups)
-        candidates = [candidates[k][groups] for k in ranks[: 1 + CANDIDATE_CELLS // len(groups)]]
-        heats = MENDING * (len(groups) / len(kinds)) ** 0.15  # finer cells have lighter nets
+        candidates = [candidates[k][groups] for k in ranks[: _room_for(len(groups))]]
+
+
+def _grown(level: Level, largest_skew: float, rng: Generator) -> Partition:
+    """The cells that a breadth-first search meets first, against the rest.
+
+    That keeps whole nets together, which flips can't learn to do if the nets are wide and few.
+    """
+    weights = level.cell_weights.cumsum()
+    sides = (2 * weights > weights[-1] + largest_skew).astype(np.int64)
+    return Partition(*refine(level, sides, largest_skew, np.zeros(1), 1.0, rng), sides, sides[:0])
+
+
+def _room_for(cells: int) -> int:
+    """How many partitions of a level are annealed."""
+    return min(CANDIDATES, 1 + CANDIDATE_CELLS // cells)
 
 
 def _propose(sides: Ints, data: Any, rng: Generator) -> tuple[float, Ints]:
-    netlist, largest_skew = data
-    *_, other = descend(netlist.level, largest_skew, rng)
-    *_, child = descend(netlist.level, largest_skew, rng, (sides, other.sides))
-    return math.inf if child.excess else child.cut - nets_cut(netlist, sides), child.sides
+    netlist, level, numbers, largest_skew = data
+    own = np.empty_like(sides)
+    own[numbers] = sides
+    *_, other = descend(level, largest_skew, rng)
+    *_, child = descend(level, largest_skew, rng, (own, other.sides))
+    trial = child.sides[numbers]
+    return math.inf if child.excess else nets_cut(netlist, trial) - nets_cut(netlist, sides), trial
 
 
 def _apply(sides: Ints, data: Any, child: Ints) -> None:
@@ -162,5 +168,5 @@ def _apply(sides: Ints, data: Any, child: Ints) -> None:
 @cache
 def _load() -> None:
     """Have everything compiled or read from the disk, before any clock starts."""
-    ring = Netlist([[cell, (cell + 1) % (2 * COARSEST)] for cell in range(2 * COARSEST)])
-    list(descend(ring.level, 9.0, np.random.default_rng(0)))
+    ring = Netlist([[cell, (cell + 1) % 20] for cell in range(20)])
+    list(descend(renumbered(ring.level)[0], 9.0, np.random.default_rng(0)))

@@ -69,6 +69,7 @@ def test_it_finds_the_straight_cut_of_a_grid(imbalance, scale):
 
 def test_that_test_needs_the_levels(monkeypatch):
     monkeypatch.setattr(multilevel, "coarsen", lambda *_: ())
+    monkeypatch.setattr(multilevel, "_grown", lambda *_: (np.inf, np.inf))
     assert bisect(grid(30, 80), steps=2, seed=1).best_energy > 60
 
 
@@ -88,6 +89,33 @@ def test_that_test_needs_the_levels(monkeypatch):
 def test_odd_circuits(netlist, cut):
     run = bisect(netlist, seed=1)
     assert run.best_energy == cut == mc.chips.partition(netlist).energy(run.best_state)
+
+
+@pytest.mark.parametrize("weight", [55, 1e6])
+def test_heavy_nets_along_the_rows_of_a_mesh(weight):
+    netlist = Netlist(grid(24, 24).nets, net_weights=np.repeat([1, weight], 24 * 23))
+    run = bisect(netlist, seed=1)
+    assert (run.best_energy, run.cautions) == (24, [])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rng: Netlist(rng.integers(1000, size=(2000, 16)) * 2 + np.arange(2000)[:, None] % 2),
+        lambda rng: Netlist(rng.permutation(400).reshape(10, 40)),
+        lambda rng: Netlist(grid(30, 30).nets, 1800),
+        lambda rng: Netlist((gates := mc.chips.datapath(seed=1).gates).nets, 2 * gates.cells),
+    ],
+    ids=["wide nets", "separate nets", "a mesh and loose cells", "gates and loose cells"],
+)
+def test_halves_that_share_no_net_are_found(make):
+    assert bisect(make(np.random.default_rng(0)), seed=1).best_energy == 0
+
+
+def test_few_wide_nets_are_kept_whole():
+    """Any 30 of these nets cover under half of the cells."""
+    netlist = Netlist(np.random.default_rng(0).integers(5000, size=(60, 100)), 5000)
+    assert bisect(netlist, steps=1, seed=1).best_energy <= 30
 
 
 def test_it_repeats_and_can_be_stored(tmp_path):

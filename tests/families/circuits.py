@@ -67,11 +67,12 @@ TWISTS = "plain", "loose cells", "net weights", "cell weights"
 CASES = list(product(TWISTS, KINDS))
 
 
-def circuit(seed, cells=None, decades=9):
+def circuit(seed, cells=None, whole_weights=False):
     """A netlist with its cells shuffled, the imbalance to ask for, and the planted cut."""
     rng, (twist, kind) = np.random.default_rng(seed), CASES[seed % len(CASES)]
     nets, net_weights, sides = KINDS[kind](rng, cells or rng.choice([200, 1000, 4000]))
     cell_weights = np.ones(len(sides))
+    decades, rounded = (5, np.round) if whole_weights else (9, np.asarray)  # a peer needs 32 bits
     if twist == "loose cells":  # as many again, so that all the others may fit on one side
         loose = int(len(sides) * rng.choice([0.2, 1])) // 2 * 2
         sides = (
@@ -81,10 +82,10 @@ def circuit(seed, cells=None, decades=9):
     elif twist == "net weights":  # those on the planted cut are among the lighter
         is_cut = [np.ptp(sides[net]) for net in nets]
         spans = rng.choice([2, decades]) / (1 + np.array(is_cut))
-        net_weights = np.round(10 ** (spans * rng.random(len(nets))))
+        net_weights = rounded(10 ** (spans * rng.random(len(nets))))
     elif twist == "cell weights":
         one_side = 10 ** (rng.choice([2, decades]) * rng.random(len(sides) // 2))
-        cell_weights = np.round(np.r_[one_side, rng.permutation(one_side)])
+        cell_weights = rounded(np.r_[one_side, rng.permutation(one_side)])
     numbers = rng.permutation(len(sides))
     old, order = np.argsort(numbers), rng.permutation(len(nets))
     netlist = Netlist(
