@@ -7,6 +7,7 @@ tree is shortest. So subgradient ascent raises it where the tree forks, and lowe
 """
 
 import time
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +45,15 @@ def spanning_edges(cities: Cities) -> Ints:
         return np.concatenate([near_edges(cities, everyone[:size], 12) for size in sizes])
     points = cities.geometry.points
     points = (points - points.min(axis=0)) / np.ptp(points)
-    # The edges of a Delaunay triangulation. "QJ" jiggles the points, in case they lie on a line.
+    # The edges of a Delaunay triangulation. Points on a line or a grid slow it down, unless they
+    # are jiggled first. With "QJ" it jiggles them further, where that is not enough.
+    points += 1e-7 * np.random.default_rng(0).random(points.shape)
     corners = scipy.spatial.Delaunay(points, qhull_options="QJ Qbb").simplices
     return np.concatenate([corners[:, :2], corners[:, 1:], corners[:, ::2]]).astype(np.int64)
 
 
 def ascend(cities: Cities, edges: Ints, mean_edge: float, deadline: float) -> AlphaValues:
-    """``edges`` must connect all the cities. The penalties stop being adjusted at the deadline."""
+    """``edges`` must connect all the cities. The ascent is fitted to the deadline."""
     size = len(cities)
     keys = np.sort(edges.min(axis=1) * size + edges.max(axis=1))
     a, b = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
@@ -58,13 +61,16 @@ def ascend(cities: Cities, edges: Ints, mean_edge: float, deadline: float) -> Al
     # With no ties left, the fastest sort gives the same order on every processor.
     untied = lengths + 1e-6 * mean_edge * np.random.default_rng(0).random(len(a))
     penalties, velocity = np.zeros(size), np.zeros(size)
-    for step in [*np.geomspace(FIRST_STEP, LAST_STEP, ROUNDS).round(6), 0]:
+    steps, began = np.geomspace(FIRST_STEP, LAST_STEP, ROUNDS).round(6), time.perf_counter()
+    for turn in count():
         costs = untied + penalties[a] + penalties[b]
         degrees, alpha = _minimum_spanning_tree(size, a, b, costs, np.argsort(costs))
-        if time.perf_counter() > deadline:
+        # Short of time, it skips ahead to the small steps. To stop among the large ones does harm.
+        turn = max(turn, int(ROUNDS * (time.perf_counter() - began) / max(deadline - began, 1e-9)))
+        if turn >= ROUNDS:
             break
         velocity = degrees - 2 + MOMENTUM * velocity
-        penalties += step * mean_edge * (degrees - 2 + velocity / 2)
+        penalties += steps[turn] * mean_edge * (degrees - 2 + velocity / 2)
     return AlphaValues(np.column_stack([a, b]), lengths, alpha, penalties)
 
 

@@ -14,7 +14,7 @@ BRIDGES = 2  # in one kick: the descent nearly always undoes a single one
 RANDOM_WALK = 8  # steps along candidate edges, from one bridge to the next
 LONGEST_SEGMENT = 100  # cities
 # The edges between clusters are few, long, and far apart along the tour. Wide kicks aim at them.
-WIDE_SHARE, LONGEST_WIDE_SEGMENT = 0.1, 2000
+WIDE_SHARE, LONGEST_WIDE_SEGMENT = 0.5, 2000
 
 
 @compiled_move

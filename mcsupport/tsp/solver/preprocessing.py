@@ -20,7 +20,7 @@ from mcsupport.tsp.solver.reversals import City, workspace
 GREEDY_EXCESS = 1.15  # about how much longer a greedy tour is than the shortest
 OUTLIER = 50  # times the median edge of a tour: in a matrix, such an edge is taken for a penalty
 HUGE = 10  # times the length of a tour
-ASCENT_SHARE = 0.3  # of the time, at most
+ASCENT_SHARE = 0.15  # of the time that is left, at most
 NOISE = 0.3  # in the order of the edges for a fresh start, as a share of each one's length
 BLOCK = 2000  # cities to descend from between looks at the clock
 SHORT_CUT_NEIGHBORS = 8  # to try every pair of cities would take cubic time
@@ -51,11 +51,10 @@ class Preprocessed:
         self.start: Any = tour.astype(City) if start is None else self._renumbered(start)
         now = time.perf_counter()
         # The time taken so far shows whether there is time for the ascent, and for the rest.
-        if len(tour) > 3 and self.mean_edge > 0 and now + 2 * (now - began) < deadline:
-            found = [edges, np.column_stack([tour, np.roll(tour, 1)])]
-            if now + 6 * (now - began) < deadline:
-                found.append(spanning_edges(self.cities))
-            until = began + ASCENT_SHARE * (deadline - began)
+        if len(tour) > 3 and self.mean_edge > 0 and now + 4 * (now - began) < deadline:
+            found = edges, np.column_stack([tour, np.roll(tour, 1)]), spanning_edges(self.cities)
+            now = time.perf_counter()
+            until = now + ASCENT_SHARE * (deadline - now)
             self.alphas = ascend(self.cities, np.concatenate(found), self.mean_edge, until)
             self.graph = candidate_graph(self.cities, self.alphas, self.mean_edge)
             self.start = self.descended(self.greedy() if start is None else self.start, deadline)

@@ -81,12 +81,13 @@ def solve(
         steps = arguments.count("steps", steps)
     elif seconds is None:
         steps = max(5 * len(cities), 10_000)
-    rngs = arguments.generator(seed).spawn(arguments.count("workers", workers, 1, 256))
+    rng, number = arguments.seeded(seed)
+    rngs = rng.spawn(arguments.count("workers", workers, 1, 256))
     given = None if start is None else cities.as_tour(start)
     notice = COMPILING * is_wanted(arguments.switch("progress", progress))
     with announcing(lambda: print(notice, end="", file=sys.stderr, flush=True)):
         in_background(_load)
-    return _solve(cities, given, steps, allowed, rngs, progress)
+    return _solve(cities, given, steps, allowed, rngs, progress, number)
 
 
 def _solve(
@@ -96,6 +97,7 @@ def _solve(
     seconds: float,
     rngs: list[Generator],
     progress: bool | None,
+    seed: int | None = None,
 ) -> Run:
     reserve = RESERVE_PER_CITY * len(cities) * len(rngs) + min(RESERVE * seconds, MOST_RESERVE)
     deadline = time.perf_counter() + seconds - reserve
@@ -104,12 +106,12 @@ def _solve(
     if prepared.problem is None:
         tour = prepared.as_given(prepared.start)
         idle = Problem(start=tour, energy=cities.length, move=lambda tour, rng: tour)
-        return replace(
-            anneal(idle, 0, schedule=[0], keep_states=False), sampler="solve", checkpoint=None
-        )
+        run = anneal(idle, 0, schedule=[0], keep_states=False)
+        return replace(run, sampler="solve", seed=seed, checkpoint=None)
     left = max(deadline - time.perf_counter(), 0)
     budget, limit = (left, math.inf) if steps is None else (math.inf, left)
-    jobs = [Job.new("solve", prepared.problem, prepared.start, rng, steps, budget) for rng in rngs]
+    problem = prepared.problem
+    jobs = [Job.new("solve", problem, problem.start, rng, steps, budget, seed) for rng in rngs]
     shared = [prepared.start]
     for job in jobs:  # sharing makes a run depend on which worker is ahead, so it needs a clock
         job.tuner = _Restarts(shared if steps is None else shared.copy(), prepared)
