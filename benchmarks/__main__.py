@@ -8,6 +8,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TQDM_DISABLE="1
 
 from benchmarks import (
     circuits,
+    families,
     ladders,
     minima,
     posteriors,
@@ -27,6 +28,10 @@ PARTS = {
     "glass": samplers.against_dwave,
     "placement": circuits.against_scipy,
     "partition": circuits.against_mtkahypar,
+    "planted": circuits.planted_against_mtkahypar,
+    "growth": circuits.growth,
+    "families": families.main,
+    "variables": minima.many_variables,
     "minima": minima.against_dual_annealing,
     "posteriors": posteriors.against_peers,
     "coverage": posteriors.coverage,

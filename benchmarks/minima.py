@@ -127,3 +127,15 @@ def against_dual_annealing():
             "{:.2f}, {:.2f}".format(*pair(plain, 0)[2:4]),
             "{:.3f}, {:.2f}".format(*medians[2:4]),
         )  # fmt: skip
+
+
+def many_variables():
+    """A sphere, as a plain function, for 10,000 steps."""
+    header("variables", "µs a step", "of which the energy", "from", "to")
+    for count in 10, 100, 1000:
+        problem = mc.continuous(lambda x: np.sum(x**2), [(-5, 5)] * count)
+        mc.anneal(problem, 10)
+        run, seconds = timed(mc.anneal, problem, 10_000, seed=1)
+        _, alone = timed(lambda x=problem.start: [np.sum(x**2) for _ in range(10_000)])
+        ends = (f"{energy:.2g}" for energy in (run.energies[0, 0], run.best_energy))
+        row(f"{count:,}", f"{100 * seconds:.0f}", f"{100 * alone:.0f}", *ends)

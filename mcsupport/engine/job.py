@@ -61,6 +61,7 @@ class Account:
     proposals: int = 0
     undefined: int = 0
     undefined_by: str | None = None
+    cooling_from: int = 0
     elapsed: float = 0  # seconds, compiling excluded
     final_began: float | None = None  # None while tuning
     drifted: bool = False
@@ -200,6 +201,7 @@ class Job:
             seed=account.seed,
             undefined=account.undefined + int(simulation.tally.undefined[0]),
             undefined_by=account.undefined_by,
+            cooling_from=account.cooling_from,
             drifted=account.drifted,
             advice=account.advice,
             checkpoint=checkpoint,

@@ -15,9 +15,11 @@ DRIFTED = (
     " best state may not be the best one visited. Run mc.check(problem, 100_000). If that finds"
     " nothing, some energies are so huge that rounding hides the rest: use infinity in their place."
 )
+TRAPPED = "They are stuck in different valleys, which more rungs won't mend. Make the top hotter."
 STUCK = 0.01  # the share of moves accepted
 TIMID = 0.95
 BOTTLENECK = 0.1  # the share of swaps accepted
+UNEXPLAINED = 4  # times the gap in energy that two rungs would have in equilibrium
 FEW_ROUND_TRIPS = 5
 STILL_WARM = 0.05  # the share of the fall in energy that an annealed chain may end short of
 
@@ -59,13 +61,21 @@ def _about_the_ladder(run: Run) -> Iterator[str]:
         yield (
             f"The bottleneck is between rungs {pair} and {pair + 1} (T = {temperatures[pair]:.3g}"
             f" and {temperatures[pair + 1]:.3g}), where {rates[pair]:.1%} of swaps are accepted."
-            " Add rungs there."
+            f" {TRAPPED if _is_in_two_valleys(run, pair) else 'Add rungs there.'}"
         )
     elif run.round_trips < FEW_ROUND_TRIPS and not run.optimization_only:
         yield (
             f"Replicas made {run.round_trips or 'no'} round trip{'s' * (run.round_trips != 1)}, so"
             " the cold rungs may still depend on where they began. Run longer."
         )
+
+
+def _is_in_two_valleys(run: Run, pair: int) -> bool:
+    """In equilibrium, the mean energy rises with T by about its variance times the fall in 1/T."""
+    cold, hot = run.energies[pair : pair + 2, run.energies.shape[1] // 2 :]
+    beta_gap = 1 / run.temperatures[pair] - 1 / run.temperatures[pair + 1]
+    gap = hot.mean() - cold.mean()
+    return bool(len(hot) > 100 and gap > UNEXPLAINED * beta_gap * max(cold.var(), hot.var()))
 
 
 def _about_the_cooling(run: Run) -> Iterator[str]:

@@ -17,8 +17,6 @@ from mcsupport.kernel.saving import write_run
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-LONGEST_TRIAL = 7  # stages
-
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Run:
@@ -91,6 +89,7 @@ class Run:
     seed: int | None = None
     undefined: int = 0
     undefined_by: str | None = None  # the last error that counted as NaN
+    cooling_from: int = 0  # the stage: before it, the default schedule only tries temperatures
     drifted: bool = False
     advice: str | None = None  # a caution from the choice of temperatures
     monitored: Floats | None = None  # [chain, look, column] in place of states that were not kept
@@ -147,8 +146,8 @@ class Run:
         if chosen.size == 0:
             return rows
         first, last = chosen[0], chosen[-1]
-        if first == 0:  # the default schedule opens with a quench, and a brief trial of great heat
-            first = max(chosen[k : k + LONGEST_TRIAL + 1].min() for k in range(len(chosen)))
+        if first == 0 and (cooling := chosen[self.cooling_from :]).any():
+            first, last = cooling.max(), cooling[cooling > 0].min()  # without its quenches
         rows["temperature"] = f"{first:.3g}" if first == last else f"{first:.3g} to {last:.3g}"
         rows["moves accepted"] = _span(self.acceptance)
         if len(self.acceptance) > 1:

@@ -138,6 +138,7 @@ class ScheduleTuner:
             return EXPLORING_HEAT * self._hill_height()
         if self.growth >= 1:
             self.phase, self.first_stage = "descend", simulation.stage
+            job.account.cooling_from = simulation.stage
             self.last_stage = STAGES - HILL_CLOSING
             simulation.plan = simulation.plan._replace(watch_until=0)
             return self._descend(job, stretch)
@@ -180,6 +181,7 @@ class ScheduleTuner:
 
     def _begin_cooling(self, job: Job, stretch: Stretch) -> float:
         self.phase, self.first_stage = "cool", job.simulation.stage
+        job.account.cooling_from = job.account.cooling_from or self.first_stage
         return self._cool(job, stretch)
 
     def _cool(self, job: Job, stretch: Stretch) -> float:

@@ -104,6 +104,8 @@ def test_11_the_cloud_slides_down_and_then_shrinks(number):
 def test_12_steps_cure_the_last_two_ladders_and_not_the_first_two(readings):
     cautions = readings("summary")
     assert all("bottleneck" in text for text in cautions[:2].flat)
+    assert all("Add rungs" in text for text in cautions[0])
+    assert all("top hotter" in text for text in cautions[1])
     assert all("Run longer" in text for text in cautions[2:, -1])
 
 

@@ -145,3 +145,21 @@ def test_a_state_may_be_a_number_too_large_for_a_float():
     run = mc.temper(mc.Problem(start=2**1099, energy=int.bit_count, move=flip), 500, seed=1)
     assert run.best_energy == run.best_state.bit_count()
     assert "temper" in repr(run)
+
+
+def test_the_summary_of_cycles_gives_their_range_without_the_quenches():
+    run = mc.anneal(mc.continuous(lambda x: np.sin(5 * x[0]) + x @ x, [(-3, 3)]), 5000, seed=1)
+    warm = run.temperatures[run.temperatures > 0]
+    assert run.measures()["temperature"] == f"{warm.max():.3g} to {warm.min():.3g}"
+
+
+def test_a_ladder_that_is_too_cold_is_told_to_go_hotter_and_that_cures_it():
+    problem = mc.tsp.problem(mc.tsp.random_cities(25, seed=1, metric="torus"))
+    cautions = [
+        " ".join(mc.temper(problem, 50_000, temperatures=ladder, seed=seed).cautions)
+        for ladder in (mc.ladders.geometric(0.002, 0.005, 4), mc.ladders.geometric(0.002, 0.2, 20))
+        for seed in range(10)
+    ]
+    assert sum("top hotter" in text for text in cautions[:10]) >= 5
+    assert not any("Add rungs" in text for text in cautions[:10])
+    assert not any("top hotter" in text for text in cautions[10:])
