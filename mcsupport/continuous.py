@@ -224,8 +224,9 @@ def _search_line(walker: Walker, box: Floats, size: float) -> None:
         if a != b and b != c and c != a and fb + fc < math.inf:
             slope = (fb - fa) / (b - a)
             curvature = ((fc - fa) / (c - a) - slope) / (c - b)
-            if 0 < curvature < math.inf:
-                trial[i] = min(max((a + b - slope / curvature) / 2, box[0, i]), box[1, i])
+            vertex = (a + b - slope / curvature) / 2 if curvature > 0 else math.nan
+            if box[0, i] < vertex < box[1, i]:  # an energy may well be undefined on a bound
+                trial[i] = vertex
 
 
 @jitable

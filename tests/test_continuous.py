@@ -1,5 +1,6 @@
 """Problems in real variables: their samples, their minima, and bad input."""
 
+import math
 import sys
 
 import numba
@@ -93,6 +94,11 @@ def test_in_a_long_curved_valley_the_run_says_that_it_is_not_done_and_its_advice
     assert short.best_energy > 1
     assert "still falling" in short.cautions[0]
     assert mc.metropolis(problem, 0, 50_000, start=short.best_state, seed=seed).best_energy < 1e-6
+
+
+def test_a_line_search_never_lands_on_a_bound():
+    problem = mc.continuous(lambda x: (x[0] + 1) ** 2 - 1e-6 * math.log(x[0]), [(0, 1)])
+    assert mc.anneal(problem, 3000, seed=1).best_state == pytest.approx([5e-7], rel=0.01)
 
 
 def test_the_start_is_never_where_the_energy_is_nan():

@@ -20,6 +20,7 @@ STUCK = 0.01  # the share of moves accepted
 TIMID = 0.95
 BOTTLENECK = 0.1  # the share of swaps accepted
 UNEXPLAINED = 4  # times the gap in energy that two rungs would have in equilibrium
+NORMAL_QUARTILES = 1.35  # the standard deviations between them
 FEW_ROUND_TRIPS = 5
 STILL_WARM = 0.05  # the share of the fall in energy that an annealed chain may end short of
 
@@ -71,11 +72,13 @@ def _about_the_ladder(run: Run) -> Iterator[str]:
 
 
 def _is_in_two_valleys(run: Run, pair: int) -> bool:
-    """In equilibrium, the mean energy rises with T by about its variance times the fall in 1/T."""
-    cold, hot = run.energies[pair : pair + 2, run.energies.shape[1] // 2 :]
-    beta_gap = 1 / run.temperatures[pair] - 1 / run.temperatures[pair + 1]
-    gap = hot.mean() - cold.mean()
-    return bool(len(hot) > 100 and gap > UNEXPLAINED * beta_gap * max(cold.var(), hot.var()))
+    """In equilibrium, the energy rises with T by about its variance times the fall in 1/T."""
+    energies, T = run.energies[pair:, run.energies.shape[1] // 2 :], run.temperatures[pair:]
+    # Quartiles, so that a rare fall into a deeper valley does not pass for thermal motion.
+    low, middle, high = np.percentile(energies, [25, 50, 75], axis=1)
+    capacity = np.median(((high - low) / NORMAL_QUARTILES / T) ** 2)
+    expected = capacity * T[1] * (T[1] / T[0] - 1)
+    return bool(energies.shape[1] > 100 and middle[1] - middle[0] > UNEXPLAINED * expected)
 
 
 def _about_the_cooling(run: Run) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Writes a run to a path, without losing an unfinished run that is already there."""
 
 import hashlib
+import os
 import tempfile
 import warnings
 from contextlib import suppress
@@ -20,7 +21,7 @@ def write_run(path: FilePath, run: dict[str, Any]) -> None:
     target = Path(path).resolve()
     # No other process may write between our look and our write. A lock's file can't be deleted
     # safely, so it is kept out of the user's folder, under a name that no other user shares.
-    lock = hashlib.sha256(bytes(Path.home()) + bytes(target)).hexdigest()[:16]
+    lock = hashlib.sha256(os.fsencode(os.path.expanduser("~")) + bytes(target)).hexdigest()[:16]
     with FileLock(Path(tempfile.gettempdir(), f"mcsupport-{lock}.lock")):
         for draft in drafts_of(target):  # of a process that was killed while it wrote
             draft.unlink()

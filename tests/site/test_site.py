@@ -29,8 +29,10 @@ def test_a_page(visit, site, name):
     check_on_a_phone(page, site)
     page.set_viewport_size({"width": 1280, "height": 720})
     check_with_axe(page, "light")
+    page.add_style_tag(content="* { transition: none !important }")  # or axe meets colors midway
     page.emulate_media(color_scheme="dark")
-    check_with_axe(page, "dark", runOnly=["cat.color"])  # the themes differ in nothing else
+    # The themes differ only in their colors.
+    check_with_axe(page, "dark", runOnly=["color-contrast", "link-in-text-block"])
     if name in NAMES:
         check_that_every_control_changes_its_figure(page, site)
 
@@ -46,7 +48,6 @@ def check_on_a_phone(page, site):
 
 def check_with_axe(page, theme, **options):
     expect(page.locator("html")).to_have_attribute("data-theme", theme)
-    page.evaluate("document.getAnimations().forEach(fading => fading.finish())")
     options |= {"resultTypes": ["violations"], "preload": False}  # it misreads the theme's @import
     violations = Axe().run(page, "article", options).response["violations"]
     serious = [found for found in violations if found["impact"] in ("serious", "critical")]
