@@ -49,9 +49,9 @@ class CycleTuner:
         """Near the bottom the point comes to rest, or else the energy's fall dies away fast."""
         (_, first), (earlier, second), (later, third) = self.looks
         is_moving = (abs(later - earlier) > CREEPING * (box[1] - box[0])).any()
-        return bool(
-            is_moving and second - third > max((first - second) / SLOWING, 1e-9 * abs(third))
-        )
+        # In a short run, the time between looks is too brief to give every variable its turn.
+        died_away = (first - second) / SLOWING if self.length else 0
+        return bool(is_moving and second - third > max(died_away, 1e-9 * abs(third)))
 
     def _temperature(self, job: Job, stage: int) -> float:
         simulation = job.simulation

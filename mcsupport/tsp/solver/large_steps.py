@@ -14,7 +14,9 @@ BRIDGES = 2  # in one kick: the descent nearly always undoes a single one
 RANDOM_WALK = 8  # steps along candidate edges, from one bridge to the next
 LONGEST_SEGMENT = 100  # cities
 # The edges between clusters are few, long, and far apart along the tour. Wide kicks aim at them.
-WIDE_SHARE, LONGEST_WIDE_SEGMENT = 0.5, 2000
+WIDE_SHARE, LONGEST_WIDE_SEGMENT = 0.1, 2000
+# A greedy tour's worst edges are of that kind, so they get more turns at first.
+EARLY_KICKS, EARLY_WIDE_SHARE = 2000, 0.5
 
 
 @compiled_move
@@ -39,7 +41,8 @@ def kick(work: Workspace, graph: CandidateGraph, rng: Generator) -> float:
     """Make a few double bridges near one random city. Returns the change in length."""
     tour = work.tour
     city, change = tour[int(rng.random() * len(tour))], 0.0
-    wide = rng.random() < WIDE_SHARE
+    work.kicks[0] += 1
+    wide = rng.random() < (WIDE_SHARE if work.kicks[0] > EARLY_KICKS else EARLY_WIDE_SHARE)
     reach = min(LONGEST_SEGMENT, (len(tour) - 1) // 3)
     if wide:
         reach = max(1, int(min(len(tour) // 4, LONGEST_WIDE_SEGMENT) * 0.1 ** rng.random()))

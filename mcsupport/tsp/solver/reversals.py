@@ -27,6 +27,7 @@ class Workspace(NamedTuple):
     queue_length: Ints
     is_queued: Any  # [city]
     old_neighbors: Any  # [city, 2] before the present large step
+    kicks: Ints
 
 
 def workspace(tour: Ints) -> Workspace:
@@ -42,6 +43,7 @@ def workspace(tour: Ints) -> Workspace:
         queue_length=np.zeros(1, np.int64),
         is_queued=np.zeros(size, bool),
         old_neighbors=links_of(tour).astype(City),
+        kicks=np.zeros(1, np.int64),
     )
 
 
