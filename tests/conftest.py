@@ -40,7 +40,8 @@ def built(name, *command):
     product.parent.mkdir(exist_ok=True)
     with FileLock(product.parent / "tests.lock"):  # or each worker would build it
         if not is_current(product, ROOT):
-            subprocess.run([sys.executable, *command], cwd=ROOT, check=True)
+            all_cores = os.environ | {"LOKY_MAX_CPU_COUNT": str(os.process_cpu_count())}
+            subprocess.run([sys.executable, *command], cwd=ROOT, env=all_cores, check=True)
     return product
 
 
