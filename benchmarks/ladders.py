@@ -1,8 +1,13 @@
 """How good the automatic ladder is, on problems that it was not developed on."""
 
+import itertools
+from functools import cache
+
+import numpy as np
 import pandas as pd
 
 import mcsupport as mc
+from benchmarks.timing import header, row
 from tests.problems import double_well, spin_glass, tours
 
 LADDERS = {
@@ -27,6 +32,28 @@ def judge_ladder(problem, steps):
     return pd.DataFrame(mc.repeat(experiment, range(8)), columns=columns).median()
 
 
+@cache
+def reports_problem(seed):
+    cities = mc.tsp.random_cities(100, seed=seed, metric="torus")
+    return mc.tsp.problem(cities), cities.length(mc.tsp.optimum(cities))
+
+
+def gaps_beside_hand_made(steps, seeds):
+    """[run, 3] The gaps of the default and of Chapter 11's ladder, and the cost of each."""
+    hand_made, found = mc.ladders.geometric(0.008, 0.04, 8), []
+    for (problem, optimum), seed in itertools.product(map(reports_problem, range(1, 7)), seeds):
+        options = {"seed": seed, "record_every": steps}
+        ours = mc.temper(problem, steps, **options)
+        theirs = mc.temper(problem, ours.proposals // 8, temperatures=hand_made, **options)
+        gaps = [100 * (run.best_energy / optimum - 1) for run in (ours, theirs)]
+        found.append([*gaps, ours.proposals])
+    return np.array(found)
+
+
 def main():
     table = pd.DataFrame({name: judge_ladder(*case) for name, case in LADDERS.items()}).T
     print(table.to_string(float_format="{:.3g}".format))
+    header("steps", "proposals", "gap, by default", "gap, hand-made")
+    for steps in 10_000, 30_000, 100_000, 300_000:
+        ours, theirs, proposals = gaps_beside_hand_made(steps, range(10, 16)).mean(axis=0)
+        row(f"{steps:,}", f"{proposals / 1e6:.1f} million", f"{ours:.1f} %", f"{theirs:.1f} %")

@@ -12,6 +12,11 @@ WINDOW = 5  # correlations are summed out to this many autocorrelation times
 SHORTEST_SERIES = 50  # in autocorrelation times
 
 
+def burn_in(length: int) -> int:
+    """How many of a run's steps or records are left out of every average: the first tenth."""
+    return length // 10
+
+
 def autocorrelation(series: ArrayLike) -> Floats:
     """The correlation of a series with itself, at lags 0, 1, 2, ...
 

@@ -237,7 +237,9 @@ def compile_as_row_lookup(function: Callable[[Any, int], Any]) -> None:
     def row_type(rows: Any) -> Any:
         if isinstance(rows, types.Array):
             return rows.copy(ndim=rows.ndim - 1)
-        return types.BaseTuple.from_types([row_type(part) for part in rows])
+        return types.BaseTuple.from_types(
+            list(map(row_type, rows)), getattr(rows, "instance_class", None)
+        )
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (kind, index_type), (rows, index) = signature.args, values

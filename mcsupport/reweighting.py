@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Floats
-from mcsupport.diagnostics import SHORTEST_SERIES, effective_sizes
+from mcsupport.diagnostics import SHORTEST_SERIES, burn_in, effective_sizes
 from mcsupport.kernel.run import Run
 
 BLOCKS = 32  # stretches of the run, which the jackknife leaves out in turn
@@ -66,7 +66,7 @@ class Reweighting:
 
     def __init__(self, run: Run) -> None:
         records = run.energies.shape[1]
-        kept = (records - records // 10) // BLOCKS * BLOCKS
+        kept = (records - burn_in(records)) // BLOCKS * BLOCKS
         self.temperatures = run.temperatures
         self._series = {
             name: values[:, -kept:]

@@ -12,21 +12,20 @@ from numpy.typing import ArrayLike
 from mcsupport import arguments, ladders, schedules
 from mcsupport.arguments import Floats, Seed
 from mcsupport.engine import observers
-from mcsupport.engine.checkpoints import Checkpoint, carry_out, read_run
-from mcsupport.engine.forms import TrialProblem
+from mcsupport.engine.checkpoints import Checkpoint
 from mcsupport.engine.interrupts import repeating_lost_interrupts
-from mcsupport.engine.job import Job, Limits
+from mcsupport.engine.job import Job, Limits, Steering
 from mcsupport.engine.observers import Observers
 from mcsupport.engine.records import NEVER
+from mcsupport.engine.statistics import Stage
+from mcsupport.engine.steering import LadderSteering, ScheduleSteering
 from mcsupport.files import FilePath
 from mcsupport.kernel import step
 from mcsupport.kernel.problem import Problem, require_problem
 from mcsupport.kernel.run import Run
-from mcsupport.tuning.cycles import CycleTuner
-from mcsupport.tuning.ladder import LadderTuner
-from mcsupport.tuning.schedule import STAGES, ScheduleTuner
+from mcsupport.tuning.ladder import final_ladder, next_ladder
+from mcsupport.tuning.schedule import next_temperature
 
-TUNERS = {tuner.__name__: tuner for tuner in (CycleTuner, LadderTuner, ScheduleTuner)}
 LARGEST_COLDEST = 1e300  # hotter rungs would overflow
 SWAP_SCHEMES = {
     "even-odd": step.EVEN_ODD,
@@ -109,8 +108,8 @@ def metropolis(
     job, limits = _job(
         "metropolis", problem, start, seed, steps, seconds, target, progress, observe
     )
-    job.begin_final([job.form.start], temperature, samples=temperature > 0, **options)
-    return carry_out(job, limits, save)
+    job.begin_final([job.adapted.start], temperature, samples=temperature > 0, **options)
+    return job.carry_out(limits, save)
 
 
 def anneal(
@@ -151,12 +150,11 @@ def anneal(
     given = None if schedule is None else arguments.numbers("schedule", schedule, zero_allowed=True)
     job, limits = _job("anneal", problem, start, seed, steps, seconds, target, progress, observe)
     if given is None:
-        job.tuner = CycleTuner() if isinstance(problem, TrialProblem) else ScheduleTuner()
-        unchosen = [math.nan] * (STAGES - 1) * (job.account.steps != 0)
-        job.begin_final([job.form.start], [0, *unchosen], watched=True, **options)
+        job.steering = steering = ScheduleSteering(next_temperature)
+        steering.begin(job, **options)
     else:
-        job.begin_final([job.form.start], given, **options)
-    return carry_out(job, limits, save)
+        job.begin_final([job.adapted.start], given, **options)
+    return job.carry_out(limits, save)
 
 
 def temper(
@@ -237,11 +235,14 @@ def temper(
     start = states[0] if states else start
     job, limits = _job("temper", problem, start, seed, steps, seconds, target, progress, observe)
     if given is None:
-        LadderTuner(coldest, swap_every, factors, options).take_over(job)
+        job.steering = steering = LadderSteering(
+            next_ladder, final_ladder, coldest, swap_every, factors, options
+        )
+        steering.begin(job)
     else:
-        starts = states or [job.form.start] * len(given)
+        starts = states or [job.adapted.start] * len(given)
         job.begin_final(starts, np.outer(factors, given), **options)
-    return carry_out(job, limits, save)
+    return job.carry_out(limits, save)
 
 
 def resume(
@@ -298,35 +299,21 @@ def resume(
         require_problem(problem)
         checkpoint = checkpoint.matched(problem)
     given = checkpoint.observers if observe is None else observers.checked(observe)
-    job = checkpoint.observing(given).job(TUNERS)
+    job = Job.restored(checkpoint.observing(given), _steering)
+    if isinstance(job.steering, LadderSteering) and not hasattr(job, "simulation"):
+        job.steering.begin(job)  # it was tuning, under an older rule
     if steps is not None:
         job.lengthen(arguments.count("steps", steps))
-    resumed = carry_out(job, limits, checkpoint.data["path"] if save is None else save)
+    resumed = job.carry_out(limits, checkpoint.data["path"] if save is None else save)
     # The run of `infer` is of a subclass, and is to stay so.
     changes = {field.name: getattr(resumed, field.name) for field in fields(Run)}
     return replace(run, **changes)
 
 
-def load(path: FilePath, problem: Problem | None = None, *, allow_pickle: bool = False) -> Run:
-    """Read a run that ``save=`` or ``Run.save`` wrote.
-
-    Parameters
-    ----------
-    problem
-        The run's own problem, which ``resume`` needs. Without it the run can only be read.
-    allow_pickle
-        Whether to open states that are objects of your own classes. That can run any code, so
-        allow it only for files that you trust. Numbers, text, arrays, lists, sets and dicts
-        never need it.
-
-    Raises
-    ------
-    OSError, ValueError
-        If the file is missing or damaged, needs ``allow_pickle``, or is of another problem.
-    """
-    if problem is not None:
-        require_problem(problem)
-    return read_run(path, problem, allow_pickle)
+def _steering(**saved: Any) -> Steering:
+    if "stages" in saved:
+        return ScheduleSteering(next_temperature, [Stage(**stage) for stage in saved["stages"]])
+    return LadderSteering(next_ladder, final_ladder, **saved)
 
 
 def _given_ladder(

@@ -73,12 +73,6 @@ def _flat_numbers(part: Any) -> Any:
     return list(map(hash, numbers)) if numbers.dtype == object else numbers.real  # as for 2**2000
 
 
-def varies_continuously(first: Any, last: Any) -> bool:
-    """Whether most changes led to new and distinct values: true of positions, not of labels."""
-    old, new = numbers_in(first), numbers_in(last)
-    return len(old) == len(new) and bool(2 * np.setdiff1d(new, old).size > (new != old).sum())
-
-
 def name_of_number(state: Any, index: int) -> str:
     """What to call ``numbers_in(state)[index]``."""
     for name, part in parts_of(state):

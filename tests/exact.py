@@ -45,7 +45,7 @@ def is_boltzmann(sampled, levels, temperature):
 
 def assert_same_run(run, other):
     for field in dataclasses.fields(run):
-        if field.name != "checkpoint":  # it holds the time taken
+        if field.name not in ("checkpoint", "identity"):  # those hold the time, and chance
             values = [getattr(each, field.name) for each in (run, other)]
             if getattr(values[0], "dtype", None) == np.dtype(object):
                 values = [value.tolist() for value in values]

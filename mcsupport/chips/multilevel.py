@@ -16,7 +16,6 @@ from mcsupport.chips.links import Level, renumbered
 from mcsupport.chips.netlist import Netlist
 from mcsupport.chips.refinement import refine
 from mcsupport.chips.splitting import largest_skew_of, nets_cut, partition
-from mcsupport.engine.checkpoints import carry_out
 from mcsupport.engine.job import Job, Limits
 from mcsupport.kernel.problem import Problem
 from mcsupport.kernel.run import Run
@@ -95,8 +94,8 @@ def bisect(
     budget, limit = (left, math.inf) if steps is None else (math.inf, left)
     job = Job.new("bisect", problem, problem.start, rng, steps, budget, number)
     job.account.advice = CUT_SHORT if took > allowed else None
-    job.begin_final([job.form.start], 0)
-    return carry_out(job, Limits(limit, progress=arguments.switch("progress", progress)))
+    job.begin_final([job.adapted.start], 0)
+    return job.carry_out(Limits(limit, progress=arguments.switch("progress", progress)))
 
 
 def levels_of(netlist: Netlist, imbalance: float, seed: Seed) -> Iterator[tuple[float, Ints, Ints]]:

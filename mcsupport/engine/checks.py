@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from mcsupport import arguments
 from mcsupport.arguments import Seed
-from mcsupport.engine.forms import Form
+from mcsupport.engine.adapter import AdaptedProblem
 from mcsupport.engine.number_types import refuse_cut_fractions
 from mcsupport.engine.rules import returned
 from mcsupport.kernel.loop import state_of
@@ -65,25 +65,26 @@ def check(problem: Problem, moves: int = 1000, *, start: Any = None, seed: Seed 
     moves, rng = arguments.count("moves", moves, 1), arguments.generator(seed)
     state = problem.starting_state(copy_state(problem.start if start is None else start))
     energy = _repeatable_energy(problem, state)
-    form = Form(problem, state, energy)
-    working = form.load([state], [energy])
+    adapted = AdaptedProblem(problem, state, energy)
+    working = adapted.load([state], [energy])
     idle = forbidden = 0
     follows_seed, largest_change = True, 0.0
     for number in range(moves):
-        luck = rng.bit_generator.state
-        after, trial, change = _try_move(form, working, state, rng)
+        generator_state = rng.bit_generator.state
+        after, trial, change = _try_move(adapted, working, state, rng)
         if number < moves // 10:
-            rng.bit_generator.state = luck
-            follows_seed &= same_state(trial, _try_move(form, working, state, rng)[1])
+            rng.bit_generator.state = generator_state
+            follows_seed &= same_state(trial, _try_move(adapted, working, state, rng)[1])
         counted = math.inf if change == math.inf else _repeatable_energy(problem, trial)
         if change is not None and change != math.inf:
             # An energy near zero may be the sum of large terms, whose size the changes reveal.
             largest_change = max(largest_change, abs(change) if math.isfinite(change) else 0)
-            allowed = form.precision.recount * (abs(energy) + largest_change)
+            allowed = adapted.precision.recount * (abs(energy) + largest_change)
             allowed += SINGLE_PRECISION * abs(change)
             if not abs(change - (counted - energy)) <= allowed < math.inf:
                 refuse_cut_fractions(
-                    partial(_whole_move, problem), state if not form.scalar else np.array([state])
+                    partial(_whole_move, problem),
+                    state if not adapted.scalar else np.array([state]),
                 )
                 raise _disagreement(change, energy, counted, state, trial)
         if counted == math.inf:
@@ -97,22 +98,24 @@ def check(problem: Problem, moves: int = 1000, *, start: Any = None, seed: Seed 
             f"the move never moves: of {moves:,} tries from the state {shown(state)}, {idle:,}"
             f" changed nothing and {forbidden:,} led to a forbidden state"
         )
-    return Findings(moves, idle, forbidden, form.compiled, follows_seed)
+    return Findings(moves, idle, forbidden, adapted.compiled, follows_seed)
 
 
-def _try_move(form: Form, working: Any, state: Any, rng: Generator) -> tuple[Any, Any, Any]:
+def _try_move(
+    adapted: AdaptedProblem, working: Any, state: Any, rng: Generator
+) -> tuple[Any, Any, Any]:
     """The working state and the state after one move, and the change claimed for it, if any."""
-    problem = form.problem
+    problem = adapted.problem
     with moving_from(state):
         if problem.move is not None:
             return working, returned(problem.move(copy_state(state), rng)), None
-        after = form.copied(working)
-        change, move = form.proposal(after, rng)
-        if not same_state(state, form.current(after, 0)):
+        after = adapted.copied(working)
+        change, move = adapted.proposal(after, rng)
+        if not same_state(state, adapted.current(after, 0)):
             raise ValueError("propose changed the state: it must only price the move")
         if change != math.inf:
-            form.rules.apply(state_of(after, 0), problem.data, move)
-        return after, form.current(after, 0), float(change)
+            adapted.rules.apply(state_of(after, 0), problem.data, move)
+        return after, adapted.current(after, 0), float(change)
 
 
 def _repeatable_energy(problem: Problem, state: Any) -> float:

@@ -3,14 +3,15 @@
 import hashlib
 from collections.abc import Callable
 from functools import lru_cache
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from mcsupport import jit
-from mcsupport.engine.rules import Rules
-from mcsupport.kernel.loop import OCTAVES_BELOW_ONE, advance, bin_of, state_of
+from mcsupport.kernel.loop import OCTAVES_BELOW_ONE, Rules, advance, bin_of, state_of
+
+MOVE = "propose", "apply", "log_hastings"
 
 jit.compile_as_row_lookup(state_of)
 
@@ -21,40 +22,38 @@ def _bin_from_bits(size: Any) -> Callable[[float], Any]:
     return lambda size: (np.float64(size).view(np.int64) >> 50) + 4 * (OCTAVES_BELOW_ONE - 1022)
 
 
-# A placeholder: each compiled copy of `_bound_loop` has its own functions under these names.
-propose = apply = log_hastings = store = monitor = energy_after = print
+rules: Any = None  # a placeholder: each compiled copy of `_bound_loop` has its own
 
 
 def _bound_loop(
-    data: Any, plan: Any, chains: Any, tally: Any, log: Any, rng: Any,
-    step: int, stage: int, stop: int, target: float, copy_below: float,
-) -> int:  # fmt: skip
-    return advance(
-        propose, apply, log_hastings, store, monitor, energy_after,  # type: ignore[arg-type]
-        data, plan, chains, tally, log, rng, step, stage, stop, target, copy_below,
-    )  # fmt: skip
+    data: Any, plan: Any, chains: Any, tally: Any, log: Any, rng: Any, chunk: Any
+) -> int:
+    return advance(rules, data, plan, chains, tally, log, rng, chunk)
 
 
 @lru_cache(maxsize=64)
 def compiled_loop(rules: Rules, moves_are_numbers: bool) -> Callable[..., int]:
-    """``advance`` with its functions built in.
+    """``advance`` with its rules built in.
 
-    They go in as globals because numba cannot cache them as arguments or in a closure. Unless
-    moves are arrays, the loop counts no references to arrays, which can triple its speed. Its
-    thin wrapper still counts, since it has to release the arguments that Python passed in.
+    They go in as the members of a global module, because numba cannot inline or cache functions
+    that come in a tuple or a closure. Unless moves are arrays, the loop counts no references to
+    arrays, which can triple its speed. Its thin wrapper still counts, since it has to release the
+    arguments that Python passed in.
     """
-    scope = {**globals(), **rules._asdict()}
-    loop = FunctionType(_bound_loop.__code__, scope)
+    is_built_in = all(map(jit.is_built_in, rules))
+    names = " ".join(f"{function.__module__}.{function.__qualname__}" for function in rules)
+    name = "loop_" + hashlib.sha256(names.encode()).hexdigest()[:16]
+    if is_built_in:
+        inner = {key: jit.with_refcounts(getattr(rules, key), False) for key in MOVE[:2]}
+    else:
+        inner = {key: _counting(getattr(rules, key)) for key in MOVE}
+    scope = globals() | {"rules": ModuleType(name)}
+    vars(scope["rules"]).update(rules._asdict() | inner)
     if moves_are_numbers:
         scope["advance"] = jit.with_refcounts(advance, False)
-    if all(map(jit.is_built_in, rules)):
-        names = " ".join(f"{function.__module__}.{function.__qualname__}" for function in rules)
-        loop.__qualname__ = "loop_" + hashlib.sha256(names.encode()).hexdigest()[:16]
-        scope |= {name: jit.with_refcounts(scope[name], False) for name in ("propose", "apply")}
-        return jit.cached_on_disk(loop, rules)
-    scope |= {name: _counting(scope[name]) for name in ("propose", "apply", "log_hastings")}
-    compiled: Callable[..., int] = jit.njit(loop, nogil=True)
-    return compiled
+    loop = FunctionType(_bound_loop.__code__, scope)
+    loop.__qualname__ = name
+    return jit.cached_on_disk(loop, rules) if is_built_in else jit.njit(loop, nogil=True)
 
 
 def _counting(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,31 +1,42 @@
-"""Carries a run out in short chunks, between which it can be steered, stopped or saved."""
+"""Carries a run out in short chunks, between which it can be steered, stopped or saved.
 
+A sampler makes a Job and calls ``carry_out``. That calls ``work``, which takes the job's Simulation
+through the kernel's loop a chunk at a time, and then ``result``, which makes the Run.
+"""
+
+import copy
 import math
+import os
 import secrets
 import signal
 import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from mcsupport.engine.adapter import AdaptedProblem
+from mcsupport.engine.checkpoints import Checkpoint, fingerprint, observed_in
 from mcsupport.engine.checks import check
-from mcsupport.engine.forms import Form
-from mcsupport.engine.interrupts import Signals, repeating_lost_interrupts
+from mcsupport.engine.interrupts import Signals, interruptible, repeating_lost_interrupts
 from mcsupport.engine.observers import Observers, measure
 from mcsupport.engine.progress import Progress
 from mcsupport.engine.records import NEVER
 from mcsupport.engine.simulation import Simulation
-from mcsupport.kernel.cautions import DRIFTED, INTERRUPTED, KILLED, ON_TARGET, OUT_OF_TIME
+from mcsupport.files import FilePath
 from mcsupport.kernel.problem import Problem
 from mcsupport.kernel.run import Run
+from mcsupport.saving import Autosave
 from mcsupport.states import copy_state
+from mcsupport.summary.cautions import DRIFTED, INTERRUPTED, KILLED, ON_TARGET, OUT_OF_TIME
 
 CHUNK_SECONDS = 0.1
+FIRST_CHUNK_SECONDS = 0.002  # after a change of temperature, which may make steps far slower
 FEWEST_CHUNKS = 40  # in a run that is planned or limited by the clock
 EARLY_PROPOSALS = 1000  # a wrong energy change is an error if it shows by now, while little is lost
 
@@ -38,11 +49,17 @@ class Limits(NamedTuple):
     progress: bool | None = False
 
 
-class Tuner(Protocol):
-    """Chooses temperatures as a job goes along. All that it remembers is plain data."""
+class Steering(Protocol):
+    """Decides what a job does next, as it goes along."""
+
+    def is_due(self, simulation: Simulation) -> bool:
+        """Whether the simulation has come to the end of what was decided."""
 
     def steer(self, job: Job) -> None:
-        """Begin the job's next simulation, or give its next stage a temperature in place of NaN."""
+        """Give the next stage its temperature, or begin the next simulation."""
+
+    def saved(self) -> dict[str, Any]:
+        """All that it remembers."""
 
 
 @dataclass
@@ -61,24 +78,25 @@ class Account:
     proposals: int = 0
     undefined: int = 0
     undefined_by: str | None = None
-    cooling_from: int = 0
     elapsed: float = 0  # seconds, compiling excluded
     final_began: float | None = None  # None while tuning
     drifted: bool = False
-    advice: str | None = None  # a tuner's caution
-    identity: str = field(default_factory=secrets.token_hex)  # tells its file from another run's
+    advice: str | None = None
+    identity: str = field(default_factory=secrets.token_hex)
 
 
 @dataclass
 class Job:
-    """Any simulations that a tuner needs, and then the final one, whose records are kept."""
+    """Any simulations that tuning needs, and then the final one, whose records are kept."""
 
-    form: Form
+    adapted: AdaptedProblem
     rng: Generator
     account: Account
-    tuner: Tuner | None = None
+    steering: Steering | None = None
     simulation: Simulation = field(init=False)
     pace: float = math.inf  # seconds per proposal, lately
+    path: str | None = None  # of the file that it is kept in
+    fingerprint: list[float] = field(default_factory=list)  # of the problem, for that file
 
     @classmethod
     def new(
@@ -87,9 +105,39 @@ class Job:
         observers: Observers | None = None,
     ) -> Job:  # fmt: skip
         """A job at ``start``, with nothing to do yet."""
-        form = Form(problem, copy_state(start), problem.count(start), observers)
-        measure(form.observers, [start])  # a faulty one is to fail now, and not after the tuning
-        return cls(form, rng, Account(sampler, seed, steps, seconds, form.start, form.start_energy))
+        adapted = AdaptedProblem(problem, copy_state(start), problem.count(start), observers)
+        measure(adapted.observers, [start])  # a faulty one is to fail now, and not after the tuning
+        account = Account(sampler, seed, steps, seconds, adapted.start, adapted.start_energy)
+        return cls(adapted, rng, account)
+
+    @classmethod
+    def restored(cls, checkpoint: Checkpoint, steering: Callable[..., Steering]) -> Job:
+        """A job that shares nothing that it will change. ``steering(**saved)`` remakes its own."""
+        data = checkpoint.data
+        kinds = {kind.__name__: kind for kind in np.random.BitGenerator.__subclasses__()}
+        rng = np.random.Generator(kinds[data["generator"]["bit_generator"]]())
+        rng.bit_generator.state = data["generator"]
+        job = cls(checkpoint.adapted, rng, Account(**data["account"]))
+        job.steering = data["tuning"] and steering(**copy.deepcopy(data["tuning"]))
+        if data["simulation"]["report"]:
+            job.simulation = Simulation.restored(job.adapted, rng, data["simulation"])
+        return job
+
+    def carry_out(self, limits: Limits, path: FilePath | None = None) -> Run:
+        """Run until the job ends or is stopped, keeping any file at ``path`` up to date."""
+        if path is None:
+            return interruptible(lambda signals: self.result(self.work(limits, signals)))
+        self.path, self.fingerprint = os.path.abspath(path), fingerprint(self.adapted)
+        autosave = Autosave(self.path)
+
+        def save_if_due() -> None:  # if this is the file that is read, the process was killed
+            if autosave.is_due:
+                autosave.save(partial(self.result, KILLED))
+
+        def work(signals: Signals) -> Run:
+            return autosave.save(partial(self.result, self.work(limits, signals, save_if_due)))
+
+        return interruptible(work, saving=True)
 
     def begin(
         self, starts: list[Any], temperatures: ArrayLike, steps: int | None, **options: Any
@@ -101,7 +149,7 @@ class Job:
             account.undefined += int(self.simulation.tally.undefined[0])
             account.proposals = self.proposals
         table = np.reshape(np.asarray(temperatures, dtype=float), (-1, len(starts)))
-        self.simulation = Simulation.new(self.form, self.rng, starts, table, steps, **options)
+        self.simulation = Simulation.new(self.adapted, self.rng, starts, table, steps, **options)
 
     def begin_final(self, starts: list[Any], temperatures: ArrayLike, **options: Any) -> None:
         """The same, for the simulation that takes the job's own steps or seconds."""
@@ -131,8 +179,8 @@ class Job:
     def best(self) -> tuple[Any, float]:
         """The best state so far, and its energy."""
         state, energy = self.simulation.best_state(), float(self.simulation.tally.best_energy[0])
-        if not self.form.whole:
-            energy = self.form.problem.count(state)
+        if not self.adapted.whole:
+            energy = self.adapted.problem.count(state)
         if self.account.best_energy < energy:
             return copy_state(self.account.best_state), self.account.best_energy
         return state, energy
@@ -141,7 +189,7 @@ class Job:
         """Put the only chain at the best state so far."""
         self._audit()  # the recount that follows would hide any drift
         (state, energy), chains = self.best(), self.simulation.chains
-        self.simulation.chains = chains._replace(states=self.form.load([state], [energy]))
+        self.simulation.chains = chains._replace(states=self.adapted.load([state], [energy]))
         chains.energies[0] = energy
 
     def work(
@@ -159,9 +207,9 @@ class Job:
                 account.elapsed = earlier + seconds
                 if account.steps is None and self.is_final:
                     self._plan_by_clock()
-                while self.tuner and self._needs_steering():
-                    self.tuner.steer(self)
-                    chunk = max(chunk / 100, 1)  # steps may be far slower at the new temperature
+                while self.steering and self.steering.is_due(self.simulation):
+                    self.steering.steer(self)
+                    chunk = min(chunk, FIRST_CHUNK_SECONDS / self.pace + 1)
                 if self.simulation.step >= self.simulation.end:
                     self._audit()
                     return None
@@ -178,48 +226,56 @@ class Job:
         finally:
             progress.close()
 
-    def result(self, stopped: str | None, report: dict[str, Any], checkpoint: Any) -> Run:
-        """The run so far, given its simulation's ``report``. Records of tuning are left out."""
-        account, simulation = self.account, self.simulation
+    def result(self, stopped: str | None) -> Run:
+        """The run so far, without the records of tuning. It is a view, until the job goes on."""
+        account, simulation, report = self.account, self.simulation, self.simulation.report()
+        best_state, best_energy = self.best()
+        account.undefined_by = self.adapted.errors.latest or account.undefined_by
+        data = {
+            "stopped": stopped,
+            "path": self.path,
+            "start": self.adapted.start,
+            "start_energy": self.adapted.start_energy,
+            "best_state": best_state,
+            "best_energy": best_energy,
+            "account": vars(account),
+            "generator": self.rng.bit_generator.state,
+            "tuning": self.steering and self.steering.saved(),
+            "simulation": simulation.plain_data(report),
+            "fingerprint": self.fingerprint,
+        }
+        data["observers"] = observed_in(data, self.adapted.observers)
         table = np.array(simulation.plan.temperatures)
         if not self.is_final:
             table = np.full((1, 1), math.nan)
             unbegun = Simulation.new(
-                self.form, self.rng, [self.form.start], table, 0, observes=True
+                self.adapted, self.rng, [self.adapted.start], table, 0, observes=True
             )
             report = unbegun.report()
-        best_state, best_energy = self.best()
-        account.undefined_by = self.form.errors.latest or account.undefined_by
         return Run(
             **report | {"best_state": best_state},
             sampler=account.sampler,
             best_energy=best_energy,
             proposals=self.proposals,
             temperatures=table[-1] if account.sampler == "temper" else table[:, 0],
-            optimization_only=self.form.problem.optimization_only or len(table) > 1,
+            optimization_only=self.adapted.problem.optimization_only or len(table) > 1,
             stopped=stopped,
             seed=account.seed,
             undefined=account.undefined + int(simulation.tally.undefined[0]),
             undefined_by=account.undefined_by,
-            cooling_from=account.cooling_from,
             drifted=account.drifted,
             advice=account.advice,
-            checkpoint=checkpoint,
+            identity=account.identity,
+            checkpoint=Checkpoint(data, self.adapted.problem, self.adapted.observers),
         )
-
-    def _needs_steering(self) -> bool:
-        simulation = self.simulation
-        if simulation.step >= simulation.end:
-            return not self.is_final
-        return math.isnan(simulation.plan.temperatures[simulation.stage][0])
 
     def _run_chunk(self, proposals: float, target: float, signals: Signals) -> None:
         simulation, before, began = self.simulation, self.proposals, time.perf_counter()
         first, steps = simulation.step, int(proposals / simulation.rungs) or 1
         stop = min(
-            first + steps, simulation.plan.stage_ends[simulation.stage if self.tuner else -1]
+            first + steps, simulation.plan.stage_ends[simulation.stage if self.steering else -1]
         )
-        if before < EARLY_PROPOSALS and not self.form.whole:
+        if before < EARLY_PROPOSALS and not self.adapted.whole:
             stop = min(stop, first + math.ceil((EARLY_PROPOSALS - before) / simulation.rungs))
         simulation.advance(int(stop), self._within_rounding(target), signals, min(self.pace, 1))
         if made := self.proposals - before:
@@ -231,22 +287,24 @@ class Job:
 
     def _within_rounding(self, target: float) -> float:
         """A running sum of changes may just miss a target that a recount would show is reached."""
-        if self.form.whole or target == -math.inf:
+        if self.adapted.whole or target == -math.inf:
             return target
-        return target + self.form.precision.drift * max(abs(target), abs(self.form.start_energy))
+        return target + self.adapted.precision.drift * max(
+            abs(target), abs(self.adapted.start_energy)
+        )
 
     def _is_on(self, target: float) -> bool:
         lowest = min(self.account.best_energy, self.simulation.tally.best_energy[0])
         if lowest > self._within_rounding(target):
             return False
-        return self.best()[1] <= target + self.form.precision.recount * abs(target)
+        return self.best()[1] <= target + self.adapted.precision.recount * abs(target)
 
     def _audit(self) -> None:
         if self.account.drifted or not self.simulation.has_drifted():
             return
         # The check tells a mistake from mere rounding, as under a huge penalty.
         if self.proposals < EARLY_PROPOSALS + self.simulation.rungs:
-            check(self.form.problem, start=self.form.start)
+            check(self.adapted.problem, start=self.adapted.start)
         self.account.drifted = True
         warnings.warn(DRIFTED, stacklevel=2)
 

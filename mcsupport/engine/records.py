@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mcsupport.arguments import LARGEST_COUNT
-from mcsupport.engine.forms import Form
+from mcsupport.engine.adapter import AdaptedProblem
 from mcsupport.kernel.loop import Log, Plan
 from mcsupport.states import parts_of
 
@@ -45,48 +45,54 @@ class Recording:
 
 
 def room_for_chains(
-    form: Form, steps: int | None, chains: int, record_every: int | None, keep_states: bool | None
+    adapted: AdaptedProblem,
+    steps: int | None,
+    chains: int,
+    record_every: int | None,
+    keep_states: bool | None,
 ) -> tuple[int, int]:
     """How many records of ``chains`` fit in the limit, and how many chains' records would.
 
     Raises ValueError if the records that are asked for don't fit.
     """
-    record_bytes = 32 + _keeps_states(form, keep_states) * _state_bytes(form)
-    record_bytes += 8 * len(form.observers)
+    record_bytes = 32 + _keeps_states(adapted, keep_states) * _state_bytes(adapted)
+    record_bytes += 8 * len(adapted.observers)
     wanted = (steps or 0) // record_every if record_every else min(steps or 0, DEFAULT_RECORDS)
     room = max(LARGEST_LOG_BYTES // (record_bytes * chains), 6)
     if wanted >= room:
         raise ValueError(
             f"record_every={record_every} would fill {wanted * chains * record_bytes / 2**30:,.1f}"
             f" GiB with records, and the limit is {LARGEST_LOG_BYTES // 2**30} GiB: record less"
-            " often" + ", or pass keep_states=False" * _keeps_states(form, keep_states)
+            " often" + ", or pass keep_states=False" * _keeps_states(adapted, keep_states)
         )
     return room, LARGEST_LOG_BYTES // (record_bytes * (wanted + 1))
 
 
 def plan_recording(
-    form: Form, steps: int | None, rungs: int, samples: bool,
+    adapted: AdaptedProblem, steps: int | None, rungs: int, samples: bool,
     record_every: int | None, keep_states: bool | None, observes: bool,
 ) -> Recording:  # fmt: skip
     """``samples`` says whether the run's states need watching, for its effective samples."""
-    room, _ = room_for_chains(form, steps, rungs, record_every, keep_states)
-    keeps = _keeps_states(form, keep_states)
-    records_serve = keeps and form.numeric and form.size <= SMALL_STATE
-    columns = min(form.size, max(MONITORED_COLUMNS // rungs, FEWEST_COLUMNS))
+    room, _ = room_for_chains(adapted, steps, rungs, record_every, keep_states)
+    keeps = _keeps_states(adapted, keep_states)
+    records_serve = keeps and adapted.numeric and adapted.size <= SMALL_STATE
+    columns = min(adapted.size, max(MONITORED_COLUMNS // rungs, FEWEST_COLUMNS))
     columns = 0 if records_serve or not samples else columns
     looks = min(max(MONITORED_NUMBERS // (columns * rungs + 1), FEWEST_LOOKS), MOST_LOOKS)
-    unobserved = min(UNOBSERVED_BYTES // (rungs * _state_bytes(form) + 1) + 1, MOST_UNOBSERVED)
+    unobserved = min(UNOBSERVED_BYTES // (rungs * _state_bytes(adapted) + 1) + 1, MOST_UNOBSERVED)
     return Recording(
         keeps_states=keeps,
         most_records=room if record_every else min(room, DEFAULT_RECORDS + 1),
         interval=record_every or max(1, math.ceil((steps or 0) / DEFAULT_RECORDS)),
         columns=columns,
         looks=looks * (columns > 0),
-        unobserved=unobserved if observes and form.observers else 0,
+        unobserved=unobserved if observes and adapted.observers else 0,
     )
 
 
-def new_log(form: Form, recording: Recording, records: int, rungs: int, best_state: Any) -> Log:
+def new_log(
+    adapted: AdaptedProblem, recording: Recording, records: int, rungs: int, best_state: Any
+) -> Log:
     """All of a log's memory is claimed here, so that a run can't fail for it at the end."""
     shape = records, rungs
     return Log(
@@ -94,10 +100,10 @@ def new_log(form: Form, recording: Recording, records: int, rungs: int, best_sta
         temperatures=np.empty(shape),
         energies=np.empty(shape),
         replicas=np.empty(shape, np.int64),
-        states=form.slots(records * rungs * recording.keeps_states),
+        states=adapted.slots(records * rungs * recording.keeps_states),
         monitored=np.empty((recording.looks * rungs, recording.columns)),
-        observed=np.empty((*shape, len(form.observers) if recording.unobserved else 0)),
-        unobserved=form.slots(recording.unobserved * rungs),
+        observed=np.empty((*shape, len(adapted.observers) if recording.unobserved else 0)),
+        unobserved=adapted.slots(recording.unobserved * rungs),
         best_state=best_state,
     )
 
@@ -123,14 +129,14 @@ def _keep_every(factor: int, slots: Any, together: int = 1) -> None:
     rows[: -(-len(rows) // factor)] = rows[::factor]
 
 
-def _keeps_states(form: Form, keep_states: bool | None) -> bool:
+def _keeps_states(adapted: AdaptedProblem, keep_states: bool | None) -> bool:
     if keep_states is None:  # the states of a lopsided move would pass for samples
-        return form.size <= SMALL_STATE and not form.problem.optimization_only
+        return adapted.size <= SMALL_STATE and not adapted.problem.optimization_only
     return keep_states
 
 
-def _state_bytes(form: Form) -> int:
-    if form.template is not None:
-        return int(form.template.nbytes)
-    parts = [part for _, part in parts_of(form.start)]
+def _state_bytes(adapted: AdaptedProblem) -> int:
+    if adapted.template is not None:
+        return int(adapted.template.nbytes)
+    parts = [part for _, part in parts_of(adapted.start)]
     return sum(OBJECT_BYTES + max(sys.getsizeof(part), 8 * np.size(part)) for part in parts)

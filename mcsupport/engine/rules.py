@@ -6,16 +6,17 @@ would lose every small digit after a start with a huge energy.
 
 import math
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from mcsupport.arguments import Floats
 from mcsupport.jit import built_in, inlined, is_tuple, jitable, overload, with_refcounts
-from mcsupport.kernel.loop import EnergyAfter, Store
+from mcsupport.kernel.loop import Rules, Store
 from mcsupport.kernel.problem import one_number
-from mcsupport.kernel.step import Apply, Hastings, Propose
 from mcsupport.states import block_sums, copy_state, numbers_in
 
 #: How the module math words the ValueError for an argument outside a function's domain.
@@ -26,15 +27,21 @@ OUTSIDE_DOMAIN = re.compile(
 SCALARS, MINUS_INFINITY = (float, int, np.integer), -math.inf  # named once, for speed
 
 
-class Rules(NamedTuple):
-    """The functions that the loop takes."""
+@dataclass(slots=True)
+class PlainChain:
+    """The working state of a plain Python problem that gives whole states."""
 
-    propose: Propose
-    apply: Apply
-    log_hastings: Hastings
-    store: Store
-    monitor: Store
-    energy_after: EnergyAfter
+    state: Any  # it is replaced, and never changed, so it needs no copying
+    energy: float
+    trial: Any = None
+
+
+class CompiledChain(NamedTuple):
+    """The same for a compiled one. These are arrays, so that they can change in place."""
+
+    state: Any
+    energy: Floats  # [1]
+    trial: Any
 
 
 class Undefined:
@@ -72,16 +79,16 @@ def plain_changes(
     def store(slots: Any, slot: int, working: Any) -> None:
         slots[slot] = copy_state(state_in(working))
 
-    monitor = _plain_monitor(state_in)
-    return Rules(guarded, apply, bias if log_hastings else _symmetric, store, monitor, _add_change)
+    hastings = bias if log_hastings else _symmetric
+    return Rules(guarded, apply, hastings, _add_change, store, _plain_monitor(state_in))
 
 
 def plain_whole_states(energy: Any, move: Any, log_hastings: Any, errors: Undefined) -> Rules:
-    """The same for whole states. The working state is ``[state, its energy, the last trial]``."""
+    """The same for whole states."""
 
-    def propose(held: list[Any], data: None, rng: Generator) -> tuple[float, float]:
-        held[2] = errors.present = None
-        trial = held[2] = move(copy_state(held[0]), rng)
+    def propose(chain: PlainChain, data: None, rng: Generator) -> tuple[float, float]:
+        chain.trial = errors.present = None
+        trial = chain.trial = move(copy_state(chain.state), rng)
         try:
             counted = energy(returned(trial) if trial is None else trial)  # the test saves a call
         except (ArithmeticError, ValueError) as error:
@@ -89,19 +96,22 @@ def plain_whole_states(energy: Any, move: Any, log_hastings: Any, errors: Undefi
             counted = math.nan
         if type(counted) is not float:
             counted = float(counted) if isinstance(counted, SCALARS) else one_number(counted)
-        return counted - held[1] if counted > MINUS_INFINITY else math.nan, counted
+        return counted - chain.energy if counted > MINUS_INFINITY else math.nan, counted
 
-    def apply(held: list[Any], data: None, trial_energy: float) -> None:
-        held[0], held[1] = held[2], trial_energy
+    def apply(chain: PlainChain, data: None, trial_energy: float) -> None:
+        chain.state, chain.energy = chain.trial, trial_energy
 
-    def store(slots: Any, slot: int, held: list[Any]) -> None:
-        slots[slot] = held[0]  # it needs no copy: a state is replaced, and never changed
+    def bias(chain: PlainChain, data: None, trial_energy: float) -> Any:
+        return _valid(log_hastings(chain.state, chain.trial)) if trial_energy < math.inf else 0.0
 
-    def bias(held: list[Any], data: None, trial_energy: float) -> Any:
-        return _valid(log_hastings(held[0], held[2])) if trial_energy < math.inf else 0.0
+    def energy_after(chain: PlainChain, before: float, change: float) -> float:
+        return chain.energy
 
-    monitor, hastings = _plain_monitor(lambda held: held[0]), bias if log_hastings else _symmetric
-    return Rules(propose, apply, hastings, store, monitor, lambda held, _, __: held[1])
+    def store(slots: Any, slot: int, chain: PlainChain) -> None:
+        slots[slot] = chain.state
+
+    monitor = _plain_monitor(lambda chain: chain.state)
+    return Rules(propose, apply, bias if log_hastings else _symmetric, energy_after, store, monitor)
 
 
 @lru_cache(maxsize=64)
@@ -112,36 +122,38 @@ def compiled_changes(propose: Any, apply: Any, log_hastings: Any) -> Rules:
         return _valid(log_hastings(working, data, move))
 
     hastings = _compiled(bias) if log_hastings else _symmetric
-    return Rules(propose, apply, hastings, _store_array, _monitor_array, _add_change)
+    return Rules(propose, apply, hastings, _add_change, _store_array, _monitor_array)
 
 
 @lru_cache(maxsize=64)
 def compiled_whole_states(energy: Any, move: Any, log_hastings: Any, scalar: bool) -> Rules:
-    """The same for whole states. The working state is ``(state, [its energy], the last trial)``."""
+    """The same for whole states. A state that is one number is kept in an array of length one."""
 
-    def propose_number(held: Any, data: None, rng: Generator) -> tuple[float, float]:
-        held[2][0] = move(held[0][0], rng)
-        return _priced(held, one_number(energy(held[2][0])))
+    def propose_number(chain: CompiledChain, data: None, rng: Generator) -> tuple[float, float]:
+        chain.trial[0] = move(chain.state[0], rng)
+        return _priced(chain, one_number(energy(chain.trial[0])))
 
-    def propose_array(held: Any, data: None, rng: Generator) -> tuple[float, float]:
-        _copy_into(held[2], held[0])
-        moved = move(held[2], rng)
-        if moved.shape != held[2].shape:
+    def propose_array(chain: CompiledChain, data: None, rng: Generator) -> tuple[float, float]:
+        trial = chain.trial
+        _copy_into(trial, chain.state)
+        moved = move(trial, rng)
+        if moved.shape != trial.shape:
             raise ValueError("a compiled move must keep the shape of the state")
         # `moved` may be a view of the trial, such as its reverse, so it can't be copied in place.
-        if moved is not held[2]:
-            _copy_into(held[2], moved.copy())
-        return _priced(held, one_number(energy(held[2])))
+        if moved is not trial:
+            _copy_into(trial, moved.copy())
+        return _priced(chain, one_number(energy(trial)))
 
-    def bias_number(held: Any, data: None, trial_energy: float) -> Any:
-        return _valid(log_hastings(held[0][0], held[2][0])) if trial_energy < math.inf else 0.0
+    def bias_number(chain: CompiledChain, data: None, trial_energy: float) -> Any:
+        is_allowed = trial_energy < math.inf
+        return _valid(log_hastings(chain.state[0], chain.trial[0])) if is_allowed else 0.0
 
-    def bias_array(held: Any, data: None, trial_energy: float) -> Any:
-        return _valid(log_hastings(held[0], held[2])) if trial_energy < math.inf else 0.0
+    def bias_array(chain: CompiledChain, data: None, trial_energy: float) -> Any:
+        return _valid(log_hastings(chain.state, chain.trial)) if trial_energy < math.inf else 0.0
 
     propose = _compiled(propose_number if scalar else propose_array)
     bias = _compiled(bias_number if scalar else bias_array) if log_hastings else _symmetric
-    return Rules(propose, _apply_trial, bias, _store_array, _monitor_array, counted_energy)
+    return Rules(propose, _apply_trial, bias, counted_energy, _store_array, _monitor_array)
 
 
 def returned(state: Any) -> Any:
@@ -209,8 +221,8 @@ def _compiled_one_number(energy: Any) -> Any:
 
 
 @inlined
-def _priced(held: Any, trial_energy: float) -> tuple[float, float]:
-    change = math.nan if trial_energy == -math.inf else trial_energy - held[1][0]
+def _priced(chain: CompiledChain, trial_energy: float) -> tuple[float, float]:
+    change = math.nan if trial_energy == -math.inf else trial_energy - chain.energy[0]
     return change, float(trial_energy)
 
 
@@ -235,15 +247,15 @@ def _add_change(state: Any, energy: float, change: float) -> float:
 
 @built_in
 @inlined
-def _apply_trial(held: Any, data: None, trial_energy: float) -> None:
-    _copy_into(held[0], held[2])
-    held[1][0] = trial_energy
+def _apply_trial(chain: CompiledChain, data: None, trial_energy: float) -> None:
+    _copy_into(chain.state, chain.trial)
+    chain.energy[0] = trial_energy
 
 
 @inlined
-def counted_energy(held: Any, before: float, change: float) -> float:
+def counted_energy(chain: CompiledChain, before: float, change: float) -> float:
     """The energy that a working state keeps beside its state."""
-    return float(held[1][0])
+    return float(chain.energy[0])
 
 
 @jitable

@@ -7,22 +7,30 @@ divided by T. So the rung at T = 1 samples the posterior, and the hottest sample
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from mcsupport.arguments import Floats
-from mcsupport.continuous import apply_trial
-from mcsupport.engine.forms import TrialProblem
+from mcsupport.engine.adapter import TrialProblem
 from mcsupport.inference.moves import archived, displace
 from mcsupport.jit import is_jitted, njit
 from mcsupport.kernel.problem import one_number
+from mcsupport.real_variables import apply_trial
 
 LogDensity = Callable[[Floats], float]
 
 #: The energy where the likelihood is zero. It is finite, so that the prior's rung can go there.
 IMPOSSIBLE = 1e100
+
+
+class Trial(NamedTuple):
+    """What a move has found. A chain keeps the first two."""
+
+    energy: float
+    log_prior: float
+    log_hastings: float
 
 
 class Model:
@@ -33,19 +41,19 @@ class Model:
         functions = log_likelihood, log_prior
         compiled = all(is_jitted(function) for function in functions if function)
         rules = _rules if compiled else _rules.__wrapped__
-        self.count, self._propose, self._apply, self._log_hastings = rules(*functions, compiled)
+        self.evaluate, self._propose, self._apply, self._log_hastings = rules(*functions, compiled)
 
     def problem(self, samples: Floats, scouts: int) -> TrialProblem:
         """The problem whose moves draw on ``samples[rung, sample, parameter]``."""
         return TrialProblem(
             start=samples[0, 0].copy(),
-            energy=lambda x: self.count(x)[0],
+            energy=lambda x: self.evaluate(x)[0],
             propose=self._propose,
             apply=self._apply,
             log_hastings=self._log_hastings,
-            data=(scouts, self.box, *archived(samples, self.box), np.zeros(2, np.int64)),
+            data=(scouts, self.box, *archived(samples, self.box)),
             on_rung=True,
-            prepare=lambda x: (np.array(self.count(x)), x.copy()),
+            prepare=lambda x: (np.array(self.evaluate(x)), x.copy()),
         )
 
 
@@ -57,7 +65,7 @@ def _rules(log_likelihood: Any, log_prior: Any, compiled: bool) -> tuple[Any, ..
     prior = log_prior or finished(lambda x: 0.0)
 
     @finished
-    def count(x: Floats) -> tuple[float, float]:
+    def evaluate(x: Floats) -> tuple[float, float]:
         """The energy and the log-prior."""
         log_p = prior(x.copy())
         log_p = float(log_p if isinstance(log_p, float) else one_number(log_p))
@@ -75,13 +83,14 @@ def _rules(log_likelihood: Any, log_prior: Any, compiled: bool) -> tuple[Any, ..
         return min(-log_l, IMPOSSIBLE), log_p
 
     @finished
-    def propose(held: Any, data: Any, rng: Generator) -> tuple[float, tuple[float, float, float]]:
-        (x, current, trial), rung = held, data[-1][1]
-        bias = displace(x, trial, rung, rng.random(4 + 2 * len(x)), *data[:-1])
+    def propose(chain: Any, data: Any, rng: Generator) -> tuple[float, Trial]:
+        archive, (_, rung) = data
+        uniform = rng.random(4 + 2 * len(chain.state))
+        bias = displace(chain.state, chain.trial, rung, uniform, *archive)
         if bias == -math.inf:  # it will be refused, and may lie outside the bounds
-            return math.inf, (math.inf, bias, bias)
-        energy, log_p = count(trial)
-        return energy - current[0], (energy, log_p, bias + log_p - current[1])
+            return math.inf, Trial(math.inf, bias, bias)
+        (old_energy, old_log_p), (energy, log_p) = chain.energy, evaluate(chain.trial)
+        return energy - old_energy, Trial(energy, log_p, bias + log_p - old_log_p)
 
-    apply = finished(lambda held, data, move: apply_trial(held, None, move))
-    return count, propose, apply, finished(lambda held, data, move: move[2])
+    apply = finished(lambda chain, data, trial: apply_trial(chain, None, trial))
+    return evaluate, propose, apply, finished(lambda chain, data, trial: trial.log_hastings)

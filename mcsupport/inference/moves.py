@@ -15,9 +15,9 @@ import math
 import numpy as np
 
 from mcsupport.arguments import Floats
-from mcsupport.continuous import jump, wrap
 from mcsupport.inference.mixture import fitted, redraw
 from mcsupport.jit import cached_on_disk, jitable
+from mcsupport.real_variables import jump, wrap
 
 JUMPS, DIFFERENCES, MIXTURE = 0.05, 0.25, 0.85  # where each kind ends, among uniform numbers
 WHOLE_DIFFERENCES = 0.25  # the share of them; the others go only part of the way

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from mcsupport.arguments import Floats
-from mcsupport.diagnostics import SHORTEST_SERIES, effective_sizes
-from mcsupport.kernel.cautions import BOTTLENECK
+from mcsupport.diagnostics import SHORTEST_SERIES, burn_in, effective_sizes
 from mcsupport.kernel.run import Run
 from mcsupport.reweighting import Measurement, reweight
+from mcsupport.summary.cautions import BOTTLENECK
 
 FEW_ROUND_TRIPS, FEW_SAMPLES = 20, 200
 AT_A_BOUND = 0.04  # of the samples, within 0.1 standard deviations: a flat posterior has 0.029
@@ -36,7 +36,7 @@ class Posterior(Run):
     def samples(self) -> dict[str, Floats]:
         """Each parameter's samples from the posterior, in order, without the first tenth."""
         assert self.states is not None
-        kept = self.states[0, len(self.record_steps) // 10 :]
+        kept = self.states[0, burn_in(len(self.record_steps)) :]
         return dict(zip(self.bounds, kept.T.copy(), strict=True))
 
     def to_arviz(self) -> Any:

@@ -13,14 +13,13 @@ from numpy.random import Generator
 
 from mcsupport import arguments, ladders
 from mcsupport.arguments import Floats, Seed
-from mcsupport.continuous import checked_box
 from mcsupport.diagnostics import effective_sizes
-from mcsupport.engine.checkpoints import carry_out
 from mcsupport.engine.job import Job, Limits
 from mcsupport.inference.model import IMPOSSIBLE, LogDensity, Model
 from mcsupport.inference.peaks import peaks
 from mcsupport.inference.posterior import Posterior
 from mcsupport.kernel.run import Run
+from mcsupport.real_variables import checked_box
 
 PRIOR = 1e-200  # the 1/T of the hottest rung: zero, for every energy up to IMPOSSIBLE
 ARCHIVED, CHAINS = 1000, 25  # samples for each rung; chains that draw them on the way down
@@ -124,7 +123,7 @@ class _Sampler:
         job.account.proposals = self.proposals
         options = {"swap_every": 1, "keep_states": True} | options
         job.begin_final(list(starts), 1 / betas, **options)
-        run = carry_out(job, self.limits)
+        run = job.carry_out(self.limits)
         self.proposals = run.proposals
         return run
 
@@ -135,7 +134,7 @@ class _Sampler:
         counted = np.empty((ARCHIVED, 2))
         for row, x in zip(counted, points, strict=True):
             try:
-                row[:] = self.model.count(x)
+                row[:] = self.model.evaluate(x)
             except Exception as error:
                 error.add_note(f"It was raised for the parameters {x.tolist()}")
                 raise
@@ -149,7 +148,7 @@ class _Sampler:
         weights, before = np.isfinite(log_priors) * 1.0, -math.inf
         for _ in range(MOST_RUNGS):
             self._renew(PRIOR, weights)
-            now = np.median([self.model.count(x)[1] for x in self.archive[0, ::CHAINS]])
+            now = np.median([self.model.evaluate(x)[1] for x in self.archive[0, ::CHAINS]])
             if now <= before:
                 break
             weights, before = np.ones(ARCHIVED), now

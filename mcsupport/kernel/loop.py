@@ -23,13 +23,27 @@ from mcsupport.kernel.step import (
 )
 
 Store = Callable[[Any, int, Any], None]
-EnergyAfter = Callable[[Any, float, float], float]
 
 # Where a replica is in its round trip. The clock starts at its first visit to the coldest rung.
 NOT_STARTED, GOING_UP, GOING_DOWN = 0, 1, 2
 FAULT = -1
-# The histogram of proposed changes has four bins for each factor of two that a float can hold.
+# The histogram of costs has four bins for each factor of two that a float can hold.
 BINS_PER_OCTAVE, OCTAVES, OCTAVES_BELOW_ONE = 4, 2100, 1074
+# How many downhill moves were made and their mean step; how far they fell, and their mean step
+# when each is weighted by its fall.
+COUNT, MEAN_STEP, FALL, MEAN_STEP_BY_FALL = range(4)
+ENOUGH_CLIMBS = 50  # once a stage has made so many, its histogram is good enough
+
+
+class Rules(NamedTuple):
+    """A problem, as the functions that the loop calls."""
+
+    propose: Propose
+    apply: Apply
+    log_hastings: Hastings
+    energy_after: Callable[[Any, float, float], float]  # of a state, its old energy and the change
+    store: Store  # puts a state in a slot of an array
+    monitor: Store  # the same, for a few sums of its numbers
 
 
 class Plan(NamedTuple):
@@ -42,7 +56,16 @@ class Plan(NamedTuple):
     record_every: int
     monitor_every: int
     strict_rungs: int  # on this many of the coldest a NaN is an error; above, it is forbidden
-    watch_until: int = 2**62  # the last step that counts toward a tally's changes and moments
+
+
+class Chunk(NamedTuple):
+    """What one call of the loop is to do."""
+
+    step: int  # the last one taken
+    stage: int
+    stop: int
+    target: float  # an energy at which to stop early
+    copy_below: float  # a new best state is stored only if its energy is this low
 
 
 class Chains(NamedTuple):
@@ -64,9 +87,12 @@ class Tally(NamedTuple):
     round_trips: Ints  # [replica]
     undefined: Ints  # [1] proposals whose energy was NaN
     best_energy: Floats  # [1]
-    # Temperatures are chosen from these two. They are empty if the temperatures are given.
-    changes: Ints  # [down or up, bin] a histogram of the proposed changes in energy
-    moments: Floats  # a reference energy, and the sums of the deviations from it and their squares
+    # Temperatures are chosen from the rest. They are empty if the temperatures are given.
+    costs: Ints  # [bin] a histogram of the coldest chain's uphill proposals
+    descents: Floats  # of its downhill moves: see COUNT
+    climbs: Ints  # [rung] uphill moves made
+    climb_squares: Floats  # [rung] the sum of the squares of their costs, in units of T
+    resolution: Floats  # [1] a smaller change in energy is only rounding
 
 
 class Log(NamedTuple):
@@ -85,32 +111,25 @@ class Log(NamedTuple):
 
 @inlined
 def advance(
-    propose: Propose,
-    apply: Apply,
-    log_hastings: Hastings,
-    store: Store,
-    monitor: Store,
-    energy_after: EnergyAfter,
+    rules: Rules,
     data: Any,
     plan: Plan,
     chains: Chains,
     tally: Tally,
     log: Log,
     rng: Generator,
-    step: int,
-    stage: int,
-    stop: int,
-    target: float,
-    copy_below: float,
+    chunk: Chunk,
 ) -> int:
-    """Take every chain from `step` to `stop`, storing each new best that reaches `copy_below`.
+    """Take every chain through a chunk of steps.
 
-    Returns the step reached, which is short of `stop` if a chain got down to `target`; or FAULT,
-    if a change in energy was NaN on a strict rung.
+    Returns the step reached, which is short of the chunk's end if a chain got down to the target;
+    or FAULT, if a change in energy was NaN on a strict rung.
     """
+    propose, apply, log_hastings = rules.propose, rules.apply, rules.log_hastings
     states, energies, _, replica_at, moving = chains
-    rungs, watch_until = len(replica_at), plan.watch_until if len(tally.changes) else 0
-    accepted_on, best_energy = tally.accepted, tally.best_energy
+    step, stage, stop, target, copy_below = chunk
+    rungs, accepted_on, best_energy = range(len(replica_at)), tally.accepted, tally.best_energy
+    climbs, is_tuning = tally.climbs, len(tally.climbs) > 0
     next_swap = (step // plan.swap_every + 1) * plan.swap_every
     next_record = (step // plan.record_every + 1) * plan.record_every
     next_look = (step // plan.monitor_every + 1) * plan.monitor_every
@@ -122,21 +141,22 @@ def advance(
 
         while step < pause:
             step += 1
-            for rung in range(rungs):
+            for rung in rungs:
                 replica = moving[0] = replica_at[rung]
                 state, moving[1] = state_of(states, replica), rung
                 accepted, change = metropolis_step(
                     state, temperatures[rung], propose, apply, log_hastings, data, rng
                 )
-                if step <= watch_until:
-                    watch(tally, energies[replica], change)
+                if is_tuning and (climbs[0] < ENOUGH_CLIMBS or len(climbs) > 1):
+                    watch(tally, step, rung, temperatures[rung], accepted, change)
                 if accepted:
                     accepted_on[rung] += 1
-                    energy = energies[replica] = energy_after(state, energies[replica], change)
+                    energy = rules.energy_after(state, energies[replica], change)
+                    energies[replica] = energy
                     if energy < best_energy[0]:
                         best_energy[0] = energy
                         if energy <= copy_below:
-                            store(log.best_state, 0, state)
+                            rules.store(log.best_state, 0, state)
                         if energy <= target:
                             stop = pause = step
                 elif change != change:  # only NaN differs from itself
@@ -149,10 +169,10 @@ def advance(
             swap_round(plan.swap_scheme, round_number, temperatures, chains, tally, rng)
             next_swap += plan.swap_every
         if step == next_record:
-            record(step // plan.record_every, step, temperatures, store, chains, log)
+            record(step // plan.record_every, step, temperatures, rules.store, chains, log)
             next_record += plan.record_every
         if step == next_look:
-            store_all(log.monitored, step // plan.monitor_every, monitor, chains)
+            store_all(log.monitored, step // plan.monitor_every, rules.monitor, chains)
             next_look += plan.monitor_every
     return step
 
@@ -181,14 +201,24 @@ def swap_round(
 
 
 @inlined
-def watch(tally: Tally, energy: float, change: float) -> None:
-    """Count what one proposal would cost, and the energy that it was made from."""
-    if 0 < abs(change) < math.inf:
-        tally.changes[int(change > 0), bin_of(abs(change))] += 1
-    moments = tally.moments
-    deviation = energy - moments[0]
-    moments[1] += deviation
-    moments[2] += deviation * deviation
+def watch(
+    tally: Tally, step: int, rung: int, temperature: float, accepted: bool, change: float
+) -> None:
+    """Count one proposal, for whatever is choosing the temperatures."""
+    if tally.resolution[0] < change < math.inf:
+        if rung == 0:
+            tally.costs[bin_of(change)] += 1
+        if accepted:
+            tally.climbs[rung] += 1
+            tally.climb_squares[rung] += (change / temperature) ** 2
+    elif accepted and change < -tally.resolution[0]:
+        descents = tally.descents
+        descents[COUNT] += 1
+        descents[FALL] -= change
+        descents[MEAN_STEP] += (step - descents[MEAN_STEP]) / descents[COUNT]
+        descents[MEAN_STEP_BY_FALL] -= (step - descents[MEAN_STEP_BY_FALL]) * (
+            change / descents[FALL]
+        )
 
 
 @inlined
@@ -218,14 +248,13 @@ def store_all(slots: Any, row: int, store: Store, chains: Chains) -> None:
 
 def state_of(states: Any, replica: int) -> Any:
     """One replica's state, not a copy: an item of a list, or a row of an array or of several."""
-    if isinstance(states, tuple):
-        return tuple(part[replica] for part in states)
-    return states[replica]
+    if not isinstance(states, tuple):
+        return states[replica]
+    return tuple.__new__(type(states), (part[replica] for part in states))
 
 
 def bin_of(size: float) -> int:
     """The bin of the histogram that a change of this size belongs in."""
     fraction, exponent = math.frexp(size)  # the fraction is from 1/2 to 1
-    return BINS_PER_OCTAVE * (exponent + OCTAVES_BELOW_ONE - 1) + int(
-        2 * BINS_PER_OCTAVE * fraction
-    )
+    octave = exponent + OCTAVES_BELOW_ONE - 1
+    return BINS_PER_OCTAVE * octave + int(2 * BINS_PER_OCTAVE * fraction)

@@ -1,6 +1,6 @@
 """The result of a sampler."""
 
-import textwrap
+import secrets
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from mcsupport.arguments import Floats, Ints
 from mcsupport.files import FilePath
-from mcsupport.kernel.cautions import ON_TARGET, cautions
-from mcsupport.kernel.mixing import Slowest, slowest_quantities
-from mcsupport.kernel.saving import write_run
+from mcsupport.saving import write_run
+from mcsupport.summary import text
+from mcsupport.summary.cautions import cautions
+from mcsupport.summary.mixing import Slowest, slowest_quantities
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,9 +64,17 @@ class Run:
         yet chosen are NaN.
     seed
         The seed that repeats the run, also if none was given. None if a Generator was given.
-    undefined
+    undefined, undefined_by
         How many proposals were refused because their energy was NaN, at temperatures that the
-        package chose.
+        package chose; and the last error that counted as NaN.
+    drifted, advice
+        For ``cautions``: whether the sum of the changes in energy parted from a recount, and
+        anything that the solver has to add.
+    monitored
+        [chain, time, sum] Sums of the numbers in states that were not kept, for
+        ``effective_samples``; or None.
+    identity
+        Random text that a run keeps when it is resumed. It tells its file from another run's.
     """
 
     sampler: str
@@ -88,11 +97,11 @@ class Run:
     stopped: str | None = None
     seed: int | None = None
     undefined: int = 0
-    undefined_by: str | None = None  # the last error that counted as NaN
-    cooling_from: int = 0  # the stage: before it, the default schedule only tries temperatures
+    undefined_by: str | None = None
     drifted: bool = False
-    advice: str | None = None  # a caution from the choice of temperatures
-    monitored: Floats | None = None  # [chain, look, column] in place of states that were not kept
+    advice: str | None = None
+    monitored: Floats | None = None
+    identity: str = field(default_factory=secrets.token_hex)
     checkpoint: Any = None  # what `resume` continues
 
     @cached_property
@@ -132,60 +141,15 @@ class Run:
         lost, unless this is the same run at a later step.
         """
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        if type(self) is not Run:
-            values["kind"] = type(self).__name__
-        stored = self.checkpoint and self.checkpoint.stored()
-        identity = stored and stored["account"].get("identity")
-        write_run(path, values | {"checkpoint": stored, "identity": identity})
+        write_run(path, values | {"checkpoint": self.checkpoint and self.checkpoint.stored()})
 
     def measures(self) -> dict[str, str]:
         """The rows of the summary."""
-        reached = " (the target is reached)" if self.stopped == ON_TARGET else ""
-        rows = {"best energy": f"{self.best_energy:.6g}{reached}"}
-        chosen = self.temperatures[~np.isnan(self.temperatures)]
-        if chosen.size == 0:
-            return rows
-        first, last = chosen[0], chosen[-1]
-        if first == 0 and (cooling := chosen[self.cooling_from :]).any():
-            first, last = cooling.max(), cooling[cooling > 0].min()  # without its quenches
-        rows["temperature"] = f"{first:.3g}" if first == last else f"{first:.3g} to {last:.3g}"
-        rows["moves accepted"] = _span(self.acceptance)
-        if len(self.acceptance) > 1:
-            rows["swaps accepted"] = _span(self.swap_rates)
-            rows["round trips"] = f"{self.round_trips:,}"
-        if not self.optimization_only and first > 0:
-            known = self.effective_samples[~np.isnan(self.effective_samples)]
-            sizes = dict.fromkeys(f"{size:,.0f}" for size in np.sort(known)[[0, -1][: known.size]])
-            partly = " where known" if 0 < known.size < len(self.acceptance) else ""
-            rows["effective samples"] = (" to ".join(sizes) or "unknown") + partly
-            rows["measured on"] = self._slowest.description
-        elif len(self.acceptance) > 1:
-            rows["records"] = "not Boltzmann samples: for optimization only"
-        return rows
+        return text.measures(self)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update({"observed": {}} | attributes)  # older pickles lack it
+        added_since = {"observed": {}, "identity": secrets.token_hex()}  # older pickles lack them
+        vars(self).update(added_since | attributes)
 
     def __repr__(self) -> str:
-        title = f"{self.sampler}: {self.steps:,} steps"
-        if len(self.acceptance) > 1:
-            title += f" on each of {len(self.acceptance)} rungs"
-        if self.proposals != self.steps:
-            title += f", {self.proposals:,} proposals in all"
-        rows = [
-            textwrap.fill(value, 80, initial_indent=f"  {name:<18} ", subsequent_indent=21 * " ")
-            for name, value in self.measures().items()
-        ]
-        notes = [
-            textwrap.fill(caution, 80, initial_indent="  ! ", subsequent_indent="    ")
-            for caution in self.cautions
-        ]
-        return "\n".join([title, *rows, *notes])
-
-
-def _span(shares: Floats) -> str:
-    known = shares[~np.isnan(shares)]
-    if known.size == 0:
-        return "none tried"
-    low, high = f"{known.min():.1%}", f"{known.max():.1%}"
-    return low if low == high else f"{low} to {high}"
+        return text.summary(self)

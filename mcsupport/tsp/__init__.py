@@ -1,5 +1,12 @@
 """The traveling salesman problem. A tour is a permutation of the cities 0 to N - 1."""
 
+# Python loads these modules when one of their names is first used.
+__lazy_modules__ = [
+    "mcsupport.tsp.io.reading",
+    "mcsupport.tsp.io.saved_tours",
+    "mcsupport.tsp.solver.search",
+]
+
 from mcsupport.tsp import moves
 from mcsupport.tsp.cities import Cities
 from mcsupport.tsp.instances import clustered_cities, random_cities, report_cities, time_zone_cities

@@ -1,90 +1,43 @@
-"""What a chain's recent proposals would have cost, and so how often any temperature climbs."""
+"""The temperature at which a wanted share of uphill proposals would be accepted."""
 
+import bisect
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from mcsupport.arguments import Floats
-from mcsupport.engine.simulation import Simulation
-from mcsupport.kernel.loop import BINS_PER_OCTAVE, OCTAVES, OCTAVES_BELOW_ONE
+from mcsupport.arguments import Floats, Ints
+from mcsupport.engine.statistics import Round, Stage
 
-_OCTAVE, _PART = np.divmod(np.arange(BINS_PER_OCTAVE * OCTAVES), BINS_PER_OCTAVE)
-#: The middle of each bin of the loop's histogram. Doubling a cost moves it by exactly four bins.
-SIZES = np.ldexp(
-    0.5 + (_PART + 0.5) / (2 * BINS_PER_OCTAVE), (_OCTAVE - OCTAVES_BELOW_ONE).clip(-1000, 1000)
-)
 WALL = 300  # costs beyond a gap of this factor stand for "forbidden"
 CHEAPEST = 0.02  # of the proposals: a gap among so few is chance
+NOTCHES = 16  # temperatures to choose from, in each factor of two
 
 
-class Stretch(NamedTuple):
-    """What one chain saw over some steps."""
+def temperature_for(acceptance: float, seen: Sequence[Stage | Round]) -> float:
+    """Solves ``mean(exp(-cost / T)) = acceptance`` for the proposals seen. Zero, if there are none.
 
-    downhill: Floats  # [bin] proposals
-    uphill: Floats
-    mean: float  # of the energy
-    spread: float  # its standard deviation
-
-    def capacity(self, temperature: float) -> float:
-        """The heat capacity, as far as so few steps can show it."""
-        return min(self.spread / temperature, 1e100) ** 2
-
-
-def take_stretch(simulation: Simulation, steps: int) -> Stretch:
-    """Read the loop's counts of the last ``steps`` steps, and start them afresh."""
-    tally, energy = simulation.tally, float(simulation.chains.energies[0])
-    counts = tally.changes.astype(float)
-    counts[:, : SIZES.searchsorted(simulation.form.precision.change * abs(energy))] = 0
-    reference, total, squares = map(float, tally.moments)
-    tally.changes[:], tally.moments[:] = 0, [energy, 0.0, 0.0]
-    shift = total / max(steps, 1)
-    variance = squares / max(steps, 1) - shift * shift
-    spread = math.sqrt(variance) if 0 < variance < math.inf else 0.0
-    return Stretch(counts[0], counts[1], reference + shift, spread)
-
-
-def largest(counts: Floats) -> float:
-    """The size of the largest change that was counted."""
-    return float(SIZES[counts > 0].max(initial=0))
-
-
-class Costs:
-    """The uphill proposals, without any that a huge penalty makes a wall of.
-
-    A penalty that the chain has come down from, by ``largest_fall``, is a real cost and no wall.
+    It works with the ratios of the costs, so scaling them by a power of two scales T exactly.
     """
+    costs = np.concatenate([each.costs for each in seen])
+    counts = np.concatenate([each.counts for each in seen])
+    if costs.size == 0:
+        return 0.0
+    order = costs.argsort()
+    costs, counts = without_walls(costs[order], counts[order])
+    weights, octaves = counts / counts.sum(), np.log2(costs / costs[0])
 
-    def __init__(self, counts: Floats, largest_fall: float) -> None:
-        bins = np.flatnonzero(counts > 0)
-        sizes, counts = SIZES[bins], counts[bins]
-        beyond_gap = sizes[1:] / WALL > np.maximum(sizes[:-1], largest_fall)
-        walls = np.flatnonzero(beyond_gap & (counts.cumsum()[:-1] > CHEAPEST * counts.sum()))
-        real = slice(walls[0] + 1 if walls.size else None)
-        self.sizes, self.weights = sizes[real], counts[real] / counts[real].sum()
+    def accepted_at(notch: int) -> float:
+        return float(weights @ np.exp(-np.exp2(np.minimum(octaves - notch / NOTCHES, 9))))
 
-    def __bool__(self) -> bool:
-        return len(self.sizes) > 0
+    notches = range(-6 * NOTCHES, math.ceil((octaves[-1] + 2) * NOTCHES))
+    notch = notches[0] + bisect.bisect(notches, acceptance, key=accepted_at)
+    return float(costs[0] * 2 ** (notch / NOTCHES))
 
-    def in_units_of(self, temperature: float) -> Floats:
-        """The sizes over the temperature, short of where exp() would overflow."""
-        ratios: Floats = np.minimum(self.sizes, 700 * temperature) / temperature
-        return ratios
 
-    def accepted(self, temperature: float) -> Floats:
-        """[size] The share of uphill proposals that are of that size and would be accepted."""
-        shares: Floats = self.weights * np.exp(-self.in_units_of(temperature))
-        return shares
-
-    def odds(self, temperature: float) -> float:
-        """How many uphill proposals this temperature would accept, for each that it refuses."""
-        share = float(self.accepted(temperature).sum())
-        return share / max(1 - share, 1e-6)
-
-    def temperature(self, odds: float) -> float:
-        """The reverse of ``odds``, by bisection. Scaling the costs scales it exactly."""
-        low, high = float(self.sizes[0]) / 64, float(self.sizes[-1]) * (1 + odds)
-        while high > 1.02 * low:
-            middle = low * math.sqrt(min(high / low, 2.0**64))
-            low, high = (middle, high) if self.odds(middle) < odds else (low, middle)
-        return low
+def without_walls(costs: Floats, counts: Ints) -> tuple[Floats, Ints]:
+    """A huge penalty is to act as infinity does, which is not counted. The costs are in order."""
+    for gap in np.flatnonzero(costs[1:] / WALL > costs[:-1]):
+        if counts[: gap + 1].sum() > CHEAPEST * counts.sum():
+            return costs[: gap + 1], counts[: gap + 1]
+    return costs, counts

@@ -7,7 +7,6 @@ import numpy as np
 
 from mcsupport import arguments, ladders
 from mcsupport.arguments import Floats, Seed
-from mcsupport.engine.checkpoints import carry_out
 from mcsupport.engine.job import Job, Limits
 from mcsupport.kernel.problem import Problem, require_problem
 from mcsupport.kernel.step import ONE_PAIR
@@ -63,7 +62,7 @@ def report_ladder(
     old, new = (1, 0) if downward else (0, 1)  # their places in a pair, which is coldest first
     temperatures, rates = [arguments.number("first", first)], []
     means: list[float] = []
-    state = job.form.start
+    state = job.adapted.start
     for _rung in range(1, rungs):
         states = [state, state]
         for correction in range(corrections + 1):
@@ -71,7 +70,7 @@ def report_ladder(
             pair = sorted([temperatures[-1], following])
             for _half in range(2):
                 job.begin_final(states, pair, swap_every=10, swap_scheme=ONE_PAIR)
-                run = carry_out(job, Limits())
+                run = job.carry_out(Limits())
                 states = run.final_states
             energies = run.energies.mean(axis=1)
             if correction < corrections:

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mcsupport as mc
+from mcsupport.engine.statistics import BIN_MIDDLES
 from mcsupport.kernel.loop import bin_of
-from mcsupport.tuning.costs import SIZES
 from tests.notebooks import ROOT
 
 compiled_bin_of = numba.njit(lambda size: bin_of(size))
@@ -22,7 +22,7 @@ compiled_bin_of = numba.njit(lambda size: bin_of(size))
 @given(st.floats(1e-290, 1e290))
 def test_a_change_falls_in_the_same_bin_compiled_or_not(size):
     assert compiled_bin_of(size) == bin_of(size) == bin_of(2 * size) - 4
-    assert SIZES[bin_of(size)] == pytest.approx(size, rel=0.13)
+    assert BIN_MIDDLES[bin_of(size)] == pytest.approx(size, rel=0.13)
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -63,8 +64,8 @@ def test_a_killed_run_resumes_to_the_unbroken_one(name, tmp_path):
     path, ending = tmp_path / "run.npz", getattr(signal, name)
     script = f"""
 import time, mcsupport as mc
-mc.engine.checkpoints.SAVE_EVERY_SECONDS = {0 if ending == signal.SIGKILL else 1000}
-mc.engine.checkpoints.SAVING_SHARE = 1
+mc.saving.SAVE_EVERY_SECONDS = {0 if ending == signal.SIGKILL else 1000}
+mc.saving.SAVING_SHARE = 1
 move = lambda x, rng: time.sleep(0.001) or x + rng.normal()
 mc.anneal(mc.Problem(start=9.0, energy=abs, move=move), 20_000, seed=1, save={str(path)!r})
 """
@@ -263,6 +264,70 @@ def test_files_of_every_version_open_and_resume(path, tmp_path):
     assert run.energies == pytest.approx(mc.landscapes.f(run.states))
     kept = part.steps // 100
     assert np.array_equal(run.energies[0, :kept], part.energies[0, :kept])
+
+
+WALK = mc.Problem(start=9.0, energy=abs, move=lambda x, rng: x + rng.normal())
+
+
+@pytest.mark.parametrize(
+    ("name", "problem", "observe"),
+    [
+        ("observed", F, {"square": lambda x: x * x}),
+        ("tour", mc.tsp.problem(mc.tsp.random_cities(40, seed=1)), None),
+        ("timed-anneal", WALK, None),
+        ("timed-temper", WALK, None),
+    ],
+)
+def test_other_unfinished_runs_of_format_1_resume_to_their_ends(name, problem, observe, tmp_path):
+    part = mc.load(SAVED / f"others/format-1-{name}.npz", problem)
+    part.save(tmp_path / "run.npz")  # now in today's format, before it has taken a step
+    run = mc.resume(mc.load(tmp_path / "run.npz", problem), observe=observe)
+    assert (bool(part.stopped), run.stopped) == (True, None)
+    assert run.proposals > part.proposals
+    assert run.best_energy <= part.best_energy
+    assert np.isfinite(run.temperatures).all()
+    assert run.temperatures.any()
+    if observe:
+        assert run.observed["square"].shape == run.energies.shape
+
+
+def test_a_file_of_format_1_still_refuses_another_move():
+    with pytest.raises(ValueError, match="its moves, or their energies, differ"):
+        mc.load(SAVED / "format-1-anneal-cooling.npz", mc.landscapes.hyman(0.3))
+
+
+def test_a_posterior_of_format_1_opens_in_a_process_that_has_not_loaded_inference():
+    path = SAVED / "others/format-1-posterior.npz"
+    script = f"import mcsupport as mc; print(mc.load({str(path)!r}).log_evidence.value)"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert float(printed) == pytest.approx(-1.384, abs=0.001)  # as its own release printed it
+
+
+def test_the_pickle_of_a_finished_run_of_the_second_release_takes_more_steps():
+    old = pickle.loads((SAVED / "run-0.2.0.pickle").read_bytes())
+    longer = mc.resume(old, steps=100, problem=F)
+    assert longer.steps == 300
+    assert np.array_equal(longer.states[:, : len(old.record_steps)], old.states)
+
+
+@pytest.mark.parametrize("sampler", [mc.anneal, mc.temper])
+def test_a_file_names_no_class_and_only_what_the_manual_lists(sampler, tmp_path):
+    sampler(F, 10**9, seed=1, target=1.01, save=tmp_path / "run.npz")
+    with np.load(tmp_path / "run.npz") as file:
+        text = file["contents"].tobytes().decode()
+    assert not re.search(r'"_\w|"[A-Z][a-z]+([A-Z][a-z]+)*"', text)
+    manual = (ROOT / "docs/package.md").read_text("utf-8")
+    checkpoint = archive.read(tmp_path / "run.npz", False)["checkpoint"]
+    assert all(f"`{name}`" in manual for name in checkpoint)
+
+
+def test_one_stopped_run_of_solve_does_not_write_over_another(tmp_path):
+    cities = mc.tsp.random_cities(200, seed=1)
+    first, second = (mc.tsp.solve(cities, steps=10**9, seconds=s, seed=1) for s in (0.02, 0.1))
+    first.save(tmp_path / "run.npz")
+    with pytest.warns(UserWarning, match="unfinished run"):
+        second.save(tmp_path / "run.npz")
+    assert mc.load(tmp_path / "run.unfinished-1.npz").proposals == first.proposals
 
 
 def test_the_pickle_of_a_finished_run_of_the_first_release_opens(tmp_path):

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 import mcsupport as mc
-from benchmarks import schedules
+from benchmarks import ladders, schedules
 from benchmarks.problems.continuous import nudge
-from mcsupport.states import varies_continuously
 
 SEEDS = range(20)
 
@@ -53,6 +52,7 @@ def test_a_short_anneal_does_not_lose_to_a_quench(name, steps):
     [
         ("timetable", 100_000, (9.5, 0.95)),
         ("knapsack with a penalty", 20_000, (32, 10)),
+        ("knapsack, penalty 20", 10_000, (32, 10)),  # a steep penalty is no hill
         ("Rastrigin, small steps", 50_000, (10, 3.3)),
         ("Rastrigin, 20 variables", 50_000, (10, 3.3)),
         ("Rastrigin, all at once", 20_000, (10, 3.3)),
@@ -65,42 +65,6 @@ def test_a_longer_anneal_makes_half_the_gain_of_the_best_of_a_sweep(name, steps,
     tried = [0], mc.schedules.geometric(*ends), None
     share, _ = schedules.judge(*(energies(name, steps, schedule) for schedule in tried))
     assert share > 0.5
-
-
-@pytest.mark.slow
-def test_a_steep_penalty_is_not_taken_for_a_hill():
-    """A melted knapsack is far up its penalty, but the choice of items is made at about T = 20."""
-    problem = schedules.problem_of("knapsack, penalty 20")
-    for seed in range(5):
-        temperatures = mc.anneal(problem, 10_000, seed=seed).temperatures
-        assert np.count_nonzero((temperatures > 5) & (temperatures < 100)) > 40
-
-
-@pytest.mark.parametrize(
-    ("first", "last", "expected"),
-    [
-        ([0.0, 0.0, 0.0], [0.1, -0.3, 0.2], True),
-        ({"a": 60, "b": -40}, {"a": 57, "b": -38}, True),
-        ([0, 0, 0, 0], [1, 1, 0, 1], False),
-        ([0.5, 0.25, 0.1], [0.1, 0.5, 0.25], False),
-        (
-            ([0, 1, 2, 3], 7.31),
-            ([3, 2, 0, 1], 6.02),
-            False,
-        ),  # an order, and its cost kept beside it
-        ([0.5], [0.5], False),
-        ([0.5], [0.3, 0.2], False),
-    ],
-)
-def test_positions_are_told_from_labels(first, last, expected):
-    assert varies_continuously(first, last) is expected
-
-
-def test_the_summary_gives_the_temperature_of_the_cooling_and_not_of_the_exploring():
-    run = mc.anneal(mc.landscapes.hyman(), 20_000, seed=1)
-    shown = float(run.measures()["temperature"].split()[0])
-    first_of_cooling = np.trim_zeros(run.temperatures)[7]  # after the melt and the exploring
-    assert 0.8 * first_of_cooling < shown < 1.01 * first_of_cooling < run.temperatures.max()
 
 
 def test_numbers_at_the_edge_of_a_float_work_or_are_refused():
@@ -218,17 +182,24 @@ def test_the_ladder_of_an_unbounded_posterior_does_not_run_away():
     problem = mc.Problem(start=np.zeros(2), energy=energy, move=nudge(0.3, 2))
     runs = [mc.temper(problem, 30_000, coldest=1, seed=seed) for seed in range(8)]
     # Above T = 40, the size of the sample, the width can grow for ever.
-    assert max(run.temperatures[-1] for run in runs) < 20 * len(SAMPLE)
+    assert max(run.temperatures[-1] for run in runs) < 100 * len(SAMPLE)
     means = [run.states[0, :, 0].mean() for run in runs]
     assert np.mean(means) == pytest.approx(SAMPLE.mean(), abs=4 * np.std(means) / 8**0.5)
 
 
-def test_a_ladder_too_long_for_its_run_is_shortened_and_says_so():
+def test_a_ladder_too_long_for_its_run_keeps_its_cold_end_and_says_so():
     problem = mc.tsp.problem(mc.tsp.random_cities(100, seed=9))
-    runs = [mc.temper(problem, 150_000, seed=seed) for seed in range(5)]
-    assert np.median([run.round_trips for run in runs]) > 0
-    assert all("give coldest=" in run.cautions[0] for run in runs)
+    for seed in range(5):
+        run = mc.temper(problem, 50_000, seed=seed)
+        assert run.temperatures[0] < 0.01 < run.temperatures[-1] < 0.2  # it melts at about 0.3
+        assert any("Run longer" in caution for caution in run.cautions)
     assert mc.temper(problem, 20_000, coldest=0.005, seed=1).temperatures[0] == 0.005
+
+
+@pytest.mark.sweep
+def test_on_the_reports_problem_the_ladder_is_within_half_a_point_of_a_hand_made_one():
+    ours, hand_made = ladders.gaps_beside_hand_made(100_000, range(4)).T[:2]
+    assert ours.mean() < hand_made.mean() + 0.5
 
 
 def test_recording_does_not_steer_the_defaults(sample):

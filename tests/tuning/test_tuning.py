@@ -8,7 +8,7 @@ import scipy
 
 import mcsupport as mc
 from mcsupport.engine import job
-from tests.exact import RECT, SIGMAS
+from tests.exact import RECT, SIGMAS, errors_off
 from tests.problems import double_well, spin_glass, tours
 
 KINDS = {
@@ -24,7 +24,7 @@ KINDS = {
 def test_the_ladder_works_at_any_scale(kind, scale):
     run = mc.temper(KINDS[kind](scale), 300_000, seed=1)
     assert 0.2 < run.swap_rates.min() <= run.swap_rates.max() < 0.7
-    assert np.ptp(run.swap_rates) < 0.2
+    assert np.ptp(run.swap_rates) < 0.15
     assert run.round_trips > 0
     cold, hot = run.energies[[0, -1]].mean(axis=1) - run.best_energy
     assert cold < 0.005 * hot
@@ -44,6 +44,16 @@ def test_the_unit_of_energy_changes_nothing(sampler, kind):
 @pytest.mark.parametrize("coldest", [None, 0.75])
 @pytest.mark.slow
 def test_the_wells_of_f_get_their_exact_weights_from_the_worst_start(coldest):
+    run = mc.temper(mc.landscapes.hyman(), 2_000_000, coldest=coldest, seed=3)
+    for x, temperature in zip(run.states, run.temperatures, strict=True):
+        wells = np.digitize(x, mc.landscapes.WELL_EDGES[1:-1])
+        for well, share in enumerate(mc.landscapes.shares(mc.landscapes.WELL_EDGES, temperature)):
+            assert errors_off(wells == well, share) < SIGMAS
+
+
+@pytest.mark.parametrize("coldest", [None, 0.75])
+@pytest.mark.slow
+def test_and_so_they_do_on_average_in_shorter_runs(coldest):
     """The errors are those between independent runs: one run visits a rare well too seldom."""
     edges, excess = mc.landscapes.WELL_EDGES, []
     for seed in range(50):
@@ -104,9 +114,7 @@ def test_tuning_is_counted_and_costs_no_more_than_the_run(sampler, steps):
     if sampler is mc.anneal:
         assert run.proposals == steps < len(seen) <= steps + 3  # the start is counted too
     else:
-        assert (
-            steps * len(run.energies) < run.proposals + (steps < 3) <= 2 * steps * len(run.energies)
-        )
+        assert steps * len(run.energies) < run.proposals <= 2 * steps * len(run.energies)
         assert run.proposals < len(seen) < 1.1 * run.proposals + 30
     assert run.best_energy == pytest.approx(np.abs(seen).min(), abs=0.5)
 
@@ -133,12 +141,12 @@ def test_a_costly_energy_gets_its_steps_in_by_the_clock(sampler, monkeypatch):
 def test_the_schedule_is_close_to_the_best_of_a_sweep(count, steps):
     problem, edge = tours(count, 12), count**-0.5
 
-    def mean(schedule):
+    def median(schedule):
         runs = (mc.anneal(problem, steps, schedule=schedule, seed=seed) for seed in range(60))
-        return np.mean([run.best_energy for run in runs])
+        return np.median([run.best_energy for run in runs])
 
     ends = [(hot * edge, cold * edge) for hot in (0.1, 0.3, 1, 3) for cold in (0.01, 0.08)]
-    assert mean(None) < 1.015 * min(mean(mc.schedules.geometric(*pair)) for pair in ends)
+    assert median(None) < 1.01 * min(median(mc.schedules.geometric(*pair)) for pair in ends)
 
 
 def test_the_whole_ladder_can_be_annealed():

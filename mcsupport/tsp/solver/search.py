@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -14,10 +15,10 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints, Seed
-from mcsupport.engine.checkpoints import run_so_far
 from mcsupport.engine.interrupts import Signals, interruptible
 from mcsupport.engine.job import Job, Limits
 from mcsupport.engine.progress import is_wanted
+from mcsupport.engine.simulation import Simulation
 from mcsupport.jit import announcing, in_background
 from mcsupport.kernel.problem import Problem
 from mcsupport.kernel.run import Run
@@ -114,8 +115,8 @@ def _solve(
     jobs = [Job.new("solve", problem, problem.start, rng, steps, budget, seed) for rng in rngs]
     shared = [prepared.start]
     for job in jobs:  # sharing makes a run depend on which worker is ahead, so it needs a clock
-        job.tuner = _Restarts(shared if steps is None else shared.copy(), prepared)
-        job.begin([job.form.start], 0, PROBE if steps is None and budget > 0 else 0)
+        job.steering = _Restarts(shared if steps is None else shared.copy(), prepared)
+        job.begin([job.adapted.start], 0, PROBE if steps is None and budget > 0 else 0)
     return _in_threads(prepared, jobs, Limits(limit, progress=progress))
 
 
@@ -128,6 +129,12 @@ class _Restarts:
     spent: int = 0  # steps
     length: int = 0  # of the short anneal that has just ended
 
+    def is_due(self, simulation: Simulation) -> bool:
+        return simulation.step >= simulation.end
+
+    def saved(self) -> dict[str, Any]:
+        return vars(self)
+
     def steer(self, job: Job) -> None:
         prepared, account = self.prepared, job.account
         if self.length:
@@ -137,12 +144,14 @@ class _Restarts:
         self.length = int(GROWTH * self.length) or int(RESTART_STEPS * len(prepared.cities)) + 100
         schedule = np.linspace(HOT * prepared.mean_edge, 0, STAGES)
         if self._has_room(job):
-            start = prepared.descended(prepared.greedy(job.rng)) if self.spent else job.form.start
+            start = (
+                prepared.descended(prepared.greedy(job.rng)) if self.spent else job.adapted.start
+            )
             job.begin([start], schedule, self.length, record_every=self.length)
         else:
             account.steps = None if account.steps is None else account.steps - self.spent
             job.begin_final([self.best[0]], schedule)
-            job.tuner = None
+            job.steering = None
 
     def _has_room(self, job: Job) -> bool:
         account, length = job.account, self.length
@@ -161,8 +170,8 @@ class _Paused:
     runs: list[Run]
 
     def resumed(self, limits: Limits) -> Run:
-        tuners = {_Restarts.__name__: _Restarts}
-        return _in_threads(self.prepared, [run.checkpoint.job(tuners) for run in self.runs], limits)
+        jobs = [Job.restored(run.checkpoint, _Restarts) for run in self.runs]
+        return _in_threads(self.prepared, jobs, limits)
 
     def stored(self) -> None:
         """A file holds the tour and the records, but not the solver's tables."""
@@ -181,7 +190,7 @@ def _in_threads(prepared: Preprocessed, jobs: list[Job], limits: Limits) -> Run:
                 signals.received = signal.SIGINT  # or the error would wait for the other workers
                 raise
         stopped = next(filter(None, reasons), None)
-        runs = [run_so_far(job, stopped) for job in jobs]
+        runs = [job.result(stopped) for job in jobs]
         tours = (run.best_state for run in runs)
         best = prepared.as_given(reduce(partial(recombine, prepared.cities), tours))
         return replace(

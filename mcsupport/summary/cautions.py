@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mcsupport.diagnostics import burn_in
+
 if TYPE_CHECKING:
     from mcsupport.kernel.run import Run
 
@@ -109,7 +111,7 @@ def _about_the_samples(run: Run) -> Iterator[str]:
         chain = "The hottest chain" if len(run.acceptance) > 1 else "The chain"
         yield f"{chain} accepted {accepted:.2%} of its moves. Go hotter, or make them smaller."
         return
-    frozen = np.ptp(run.energies[:, run.energies.shape[1] // 10 :], axis=1) == 0
+    frozen = np.ptp(run.energies[:, burn_in(run.energies.shape[1]) :], axis=1) == 0
     unknown = np.isnan(run.effective_samples) & ~frozen
     if unknown.any():
         where = f" at T = {run.temperatures[unknown][0]:.3g}" if len(unknown) > 1 else ""

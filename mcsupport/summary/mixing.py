@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mcsupport.arguments import Floats
-from mcsupport.diagnostics import SHORTEST_SERIES, effective_sizes
+from mcsupport.diagnostics import SHORTEST_SERIES, burn_in, effective_sizes
 from mcsupport.states import name_of_number, numbers_in
 
 if TYPE_CHECKING:
@@ -65,6 +65,6 @@ def _numbers_of_states(run: Run) -> Floats:
 
 
 def _after_burn_in(series: Floats) -> Floats:
-    kept = series[:, series.shape[1] // 10 :]
+    kept = series[:, burn_in(series.shape[1]) :]
     # One look shows no change, but is no evidence that there is none.
     return effective_sizes(kept) if kept.shape[1] > 1 else np.ones(len(kept))

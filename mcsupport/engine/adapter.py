@@ -5,6 +5,7 @@ or compiled. The loop sees only *working states*: a state together with what is 
 """
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Number
@@ -27,18 +28,21 @@ from mcsupport.states import copy_state, moving_from, numbers_in, numeric_shape,
 class TrialProblem(Problem):
     """For the package's own moves that count whole states, but need ``data`` or a memory.
 
-    The working state begins ``(state, [its energy], the last trial)``, and the loop reads the
-    energy there and sums no changes. If the move learns from the run, ``learn_for(working state,
-    steps)`` makes it stop after that many steps. That is called for every run that keeps or
-    measures samples. Where it is not, the move may be lopsided.
-    If it depends ``on_rung``, the loop puts ``[replica, rung]`` in place of the last of its data.
+    ``chain`` is the named tuple of its working state, which begins as ``rules.CompiledChain`` does.
+    If the move learns from the run, ``learn_for(chain, steps)`` makes it stop after that many
+    steps. That is called for every run that keeps or measures samples. Where it is not, the move
+    may be lopsided. ``advise(stages)`` may give a caution after a default anneal. If the move
+    depends ``on_rung``, its data are ``(data, moving)``, and the loop keeps ``moving`` at
+    ``[replica, rung]``.
     """
 
+    chain: Any = rules.CompiledChain
     learn_for: Callable[[Any, int], None] | None = None
+    advise: Callable[[Any], str | None] | None = None
     on_rung: bool = False
 
 
-class Form:
+class AdaptedProblem:
     """One problem's loop, with the ways in and out of its working states."""
 
     def __init__(
@@ -76,7 +80,7 @@ class Form:
             moves_are_numbers, self.can_replay = self._try_out()
             self.loop = compiled_loop(self.rules, moves_are_numbers)
         else:
-            self.loop, self.can_replay = partial(advance, *self.rules), False
+            self.loop, self.can_replay = partial(advance, self.rules), False
 
     @cached_property
     def precision(self) -> Precision:
@@ -98,13 +102,13 @@ class Form:
         if not self.compiled:
             return working
         if isinstance(working[0], tuple):
-            return tuple(map(np.stack, zip(*working, strict=True)))
+            return tuple.__new__(type(working[0]), map(np.stack, zip(*working, strict=True)))
         return np.stack(working)
 
     def data(self, moving: Any) -> Any:
         """The problem's data, as the loop is to pass it on."""
         if isinstance(self.problem, TrialProblem) and self.problem.on_rung:
-            return *self.problem.data[:-1], moving
+            return self.problem.data, moving
         return self.problem.data
 
     def limit_learning(self, working_states: Any, replicas: int, steps: int) -> None:
@@ -115,12 +119,12 @@ class Form:
 
     def prepared(self, working_states: Any, replica: int) -> Any:
         """What ``prepare`` made for a replica, as ``apply`` has kept it since."""
-        return self.problem.prepare and state_of(working_states, replica)[1:]
+        return self.problem.prepare and tuple(state_of(working_states, replica))[1:]
 
     def copied(self, working_states: Any) -> Any:
         """Working states that the loop's further steps will not change."""
         if self.whole and not self.compiled:
-            return [held[:] for held in working_states]  # a state is replaced, never changed
+            return list(map(copy, working_states))
         if self.compiled:
             return copy_state(working_states)
         return list(map(copy_state, working_states))
@@ -160,7 +164,7 @@ class Form:
     def proposal(self, working_states: Any, rng: Generator) -> tuple[float, Any]:
         """One call of ``propose`` for the first replica, from outside the loop."""
         propose: Any = self.problem.propose
-        proposal = propose(state_of(working_states, 0), self.problem.data, rng)
+        proposal = propose(state_of(working_states, 0), self.data(np.zeros(2, np.int64)), rng)
         if not isinstance(proposal, tuple) or len(proposal) != 2:
             raise TypeError(f"propose must return (change, move), not {shown(proposal)}")
         return proposal
@@ -169,7 +173,7 @@ class Form:
         """Says where a replica was when its move failed."""
         place = f"in a move from the state {shown(self.current(working_states, replica))}"
         has_trial = self.whole or isinstance(self.problem, TrialProblem)
-        trial = state_of(working_states, replica)[2] if has_trial else None
+        trial = state_of(working_states, replica).trial if has_trial else None
         if trial is None:
             return place
         return f"{place}; the last trial was {shown(trial.item() if self._boxed else trial)}"
@@ -188,7 +192,7 @@ class Form:
         return np.asarray(start).astype(np.result_type(start, moved))
 
     def _try_out(self) -> tuple[bool, bool]:
-        """Whether moves are plain numbers, and whether a stretch of a run is worth replaying."""
+        """Whether moves are plain numbers, and whether a chunk of a run can be replayed."""
         if self.whole or is_built_in(self.rules.propose):
             return True, not self.whole
         with moving_from(self.start):
@@ -201,17 +205,18 @@ class Form:
 
     def _working_state(self, state: Any, energy: float, prepared: Any) -> Any:
         if self.template is not None:
-            held = np.array(state, self.template.dtype, order="C", ndmin=1)
+            own = np.array(state, self.template.dtype, order="C", ndmin=1)
         else:
-            held = np.array([state]) if self._boxed else copy_state(state)
+            own = np.array([state]) if self._boxed else copy_state(state)
+        if self.whole and self.compiled:
+            return rules.CompiledChain(own, np.array([energy]), own.copy())
         if self.whole:
-            return (
-                (held, np.array([energy]), held.copy()) if self.compiled else [held, energy, None]
-            )
+            return rules.PlainChain(own, energy)
         if self.problem.prepare is None:
-            return held
-        return held, *(copy_state(prepared) or self.problem.prepare(copy_state(state)))
+            return own
+        parts = own, *(copy_state(prepared) or self.problem.prepare(copy_state(state)))
+        return self.problem.chain(*parts) if isinstance(self.problem, TrialProblem) else parts
 
     def _state_in(self, working_state: Any) -> Any:
-        held = working_state if self.problem.prepare is None else working_state[0]
-        return held.item() if self._boxed else held
+        state = working_state if self.problem.prepare is None else working_state[0]
+        return state.item() if self._boxed else state

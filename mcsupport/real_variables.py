@@ -17,7 +17,8 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Floats
-from mcsupport.engine.forms import TrialProblem
+from mcsupport.engine.adapter import TrialProblem
+from mcsupport.engine.statistics import Stage
 from mcsupport.jit import cached_on_disk, compiled_move, is_jitted, jitable, njit
 from mcsupport.kernel.problem import Problem, one_number
 from mcsupport.states import shown
@@ -27,16 +28,21 @@ MOST_ENTRIES = 4096  # of that matrix, that one step uses
 TRIES = 1000  # random points, in search of a start
 SMALLEST_JUMP = 0.003  # of the largest
 # How often each kind of move is chosen: one jump, one in many variables, a step. When optimizing,
-# the first is a line search of three moves, and these odds keep the steps at half of all moves.
-SAMPLING_ODDS, OPTIMIZING_ODDS = (0.45, 0.05, 0.5), (0.22, 0.07, 0.71)
+# the first is a line search of three moves, and these shares keep the steps at half of all moves.
+SAMPLING_SHARES, OPTIMIZING_SHARES = (0.45, 0.05, 0.5), (0.22, 0.07, 0.71)
 ACCEPTANCE = 0.2  # that the steps adapt toward
 SHAPING_RATE = 0.3
+CREEPING = 1e-5  # of a variable's range, in the last twentieth of a run
+STILL_FALLING = (
+    "The energy was still falling at the end, so this is not yet the bottom of its valley. Run ten"
+    " times as long, or go on down with mc.metropolis(problem, 0, steps, start=run.best_state)."
+)
 
 
 class Walker(NamedTuple):
     """A point, and what its move remembers."""
 
-    x: Floats
+    state: Floats
     energy: Floats  # [1]
     trial: Floats
     shape: Floats  # [row, variable] a step is a sum of rows
@@ -76,13 +82,13 @@ def continuous(
         raise TypeError(f"energy must be a function, not {energy!r}")
     box = checked_box(bounds)
 
-    def count(x: Floats) -> float:
+    def energy_at(x: Floats) -> float:
         return one_number(energy(np.array(x, dtype=float)))
 
     def prepare(x: Floats) -> tuple[Floats, ...]:
         shape, direction = np.diag(0.1 * (box[1] - box[0])), np.zeros(len(x))
         return (
-            np.array([count(x)]),
+            np.array([energy_at(x)]),
             x.copy(),
             shape,
             direction,
@@ -92,20 +98,22 @@ def continuous(
 
     if start is None:
         points = np.random.default_rng(0).uniform(box[0], box[1], (TRIES, box.shape[1]))
-        start = next((x.copy() for x in points if math.isfinite(count(x))), None)
+        start = next((x.copy() for x in points if math.isfinite(energy_at(x))), None)
         if start is None:
             raise ValueError(
                 f"the energy is infinite or NaN at {TRIES:,} random points: give start="
             )
     return TrialProblem(
         start=_inside(box, start),
-        energy=count,
+        energy=energy_at,
         propose=_proposer(energy) if is_jitted(energy) else _proposer.__wrapped__(energy),
         apply=apply_trial,
         data=box,
         prepare=prepare,
         validate=partial(_inside, box),
-        learn_for=lambda held, steps: Walker(*held).learning.fill(steps),
+        chain=Walker,
+        advise=partial(_advice, box),
+        learn_for=lambda walker, steps: walker.learning.fill(steps),
     )
 
 
@@ -133,13 +141,22 @@ def _inside(box: Floats, point: ArrayLike) -> Floats:
     return x
 
 
+def _advice(box: Floats, stages: list[Stage]) -> str | None:
+    """Near the bottom, the best point comes to rest."""
+    before = min(stages[:-2] or stages, key=lambda stage: stage.energy)
+    last = stages[-1]
+    is_moving = (abs(last.state - before.state) > CREEPING * (box[1] - box[0])).any()
+    is_falling = before.energy - last.energy > 1e-9 * abs(last.energy)
+    return STILL_FALLING if is_moving and is_falling else None
+
+
 @lru_cache(maxsize=64)  # so that an energy is compiled into a loop only once
 def _proposer(energy: Any) -> Any:
-    def propose(held: Any, box: Floats, rng: Generator) -> tuple[float, tuple[float]]:
-        x, current, trial, line = held[0], held[1], held[2], held[6]
-        _displace(held, box, rng.random(min(len(x), MOST_ENTRIES // len(x)) + 3))
-        counted = line[ENERGIES + int(line[POINTS])] = as_energy(energy(trial.copy()))
-        return counted - current[0], (counted,)
+    def propose(walker: Walker, box: Floats, rng: Generator) -> tuple[float, tuple[float]]:
+        variables, line = len(walker.state), walker.line
+        _displace(walker, box, rng.random(min(variables, MOST_ENTRIES // variables) + 3))
+        counted = line[ENERGIES + int(line[POINTS])] = as_energy(energy(walker.trial.copy()))
+        return counted - walker.energy[0], (counted,)
 
     return njit(propose) if is_jitted(energy) else propose
 
@@ -152,13 +169,12 @@ def as_energy(value: Any) -> float:
 
 
 @compiled_move
-def apply_trial(held: Any, data: Any, counted: tuple[float, ...]) -> None:
+def apply_trial(chain: Any, data: Any, counted: tuple[float, ...]) -> None:
     """Go to the last trial, and keep what was counted there."""
-    x, current, trial = held[:3]
-    for i in range(len(x)):
-        x[i] = trial[i]
-    for i in range(len(current)):
-        current[i] = counted[i]
+    for i in range(len(chain.state)):
+        chain.state[i] = chain.trial[i]
+    for i in range(len(chain.energy)):
+        chain.energy[i] = counted[i]
 
 
 @jitable
@@ -178,18 +194,22 @@ def wrap(trial: Floats, box: Floats) -> None:
 
 
 @cached_on_disk
-def _displace(held: Any, box: Floats, uniform: Floats) -> None:
+def _displace(walker: Walker, box: Floats, uniform: Floats) -> None:
     """Learn from the last trial, and put a new one in its place."""
-    walker = Walker(*held)
-    x, trial, count = walker.x, walker.trial, len(walker.x)
-    kind, size, first, amounts = uniform[-1], uniform[-2], int(uniform[-3] * count), uniform[:-3]
+    x, trial, variables = walker.state, walker.trial, len(walker.state)
+    kind, size, first, amounts = (
+        uniform[-1],
+        uniform[-2],
+        int(uniform[-3] * variables),
+        uniform[:-3],
+    )
     if walker.learning[0] > 0:
         _learn(walker, box)
     walker.learning[0] -= 1
-    for i in range(count):
+    for i in range(variables):
         trial[i], walker.direction[i] = x[i], 0
     optimizing = walker.learning[0] == math.inf
-    jumps, scatters, _ = OPTIMIZING_ODDS if optimizing else SAMPLING_ODDS
+    jumps, scatters, _ = OPTIMIZING_SHARES if optimizing else SAMPLING_SHARES
     if optimizing and (kind < jumps or walker.line[POINTS]):
         _search_line(walker, box, size)
     elif kind < jumps:
@@ -198,15 +218,17 @@ def _displace(held: Any, box: Floats, uniform: Floats) -> None:
         # A step that no longer adapts varies in size, since its replica will change temperature.
         factor = 1.0 if walker.learning[0] > 0 else 100 ** ((2 * size - 1) ** 3)
         for k, amount in enumerate(amounts):
-            row = (first + k) % count
+            row = (first + k) % variables
             walker.direction[row] = amount - 0.5
             _add_multiple(trial, factor * (amount - 0.5), walker.shape[row])
     else:
         for k, amount in enumerate(amounts):
-            i = (first + k) % count
+            i = (first + k) % variables
             trial[i] += SMALLEST_JUMP ** (size**2) * (amount - 0.5) * (box[1, i] - box[0, i])
     wrap(trial, box)
-    walker.line[POSITIONS + int(walker.line[POINTS])] = trial[int(walker.line[SEARCHES]) % count]
+    walker.line[POSITIONS + int(walker.line[POINTS])] = trial[
+        int(walker.line[SEARCHES]) % variables
+    ]
 
 
 @jitable
@@ -235,13 +257,13 @@ def _learn(walker: Walker, box: Floats) -> None:
     rows = np.flatnonzero(walker.direction)
     if not len(rows):
         return
-    step, norm, size, accepted = np.zeros(len(walker.x)), 0.0, 0.0, True
+    step, norm, size, accepted = np.zeros(len(walker.state)), 0.0, 0.0, True
     for row in rows:
         _add_multiple(step, walker.direction[row], walker.shape[row])
         norm += walker.direction[row] ** 2
     for i in range(len(step)):
         size = max(size, abs(step[i]) / (box[1, i] - box[0, i]))
-        accepted &= walker.trial[i] == walker.x[i]
+        accepted &= walker.trial[i] == walker.state[i]
     if size < 1 if accepted else size > 1e-15:  # no step need outgrow the box, or rounding
         surprise = accepted - ACCEPTANCE
         overall = math.exp(surprise / (1 + len(rows) / 2))
