@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import mcsupport as mc
+from benchmarks.ablations import LADDERS as RULES
 from benchmarks.timing import header, row
 from tests.problems import double_well, spin_glass, tours
 
@@ -50,10 +51,21 @@ def gaps_beside_hand_made(steps, seeds):
     return np.array(found)
 
 
+def by_rule(steps):
+    gaps = []
+    for altered in RULES.values():
+        with altered():
+            gaps.append(gaps_beside_hand_made(steps, range(10, 16)).mean(axis=0))
+    return np.array(gaps)
+
+
 def main():
     table = pd.DataFrame({name: judge_ladder(*case) for name, case in LADDERS.items()}).T
-    print(table.to_string(float_format="{:.3g}".format))
-    header("steps", "proposals", "gap, by default", "gap, hand-made")
-    for steps in 10_000, 30_000, 100_000, 300_000:
-        ours, theirs, proposals = gaps_beside_hand_made(steps, range(10, 16)).mean(axis=0)
-        row(f"{steps:,}", f"{proposals / 1e6:.1f} million", f"{ours:.1f} %", f"{theirs:.1f} %")
+    print(table.to_string(float_format="{:.3g}".format), end="\n\n")
+
+    budgets = 10_000, 30_000, 100_000, 300_000
+    results = np.array(mc.repeat(by_rule, budgets))  # [budget, rule, 3]
+    header("ladder", *(f"{steps:,} steps" for steps in budgets))
+    for rule, cases in zip(RULES, results.swapaxes(0, 1), strict=True):
+        cells = (f"{ours:.1f} %, {theirs:.1f} % ({cost / 1e6:.1f})" for ours, theirs, cost in cases)
+        row(rule, *cells)

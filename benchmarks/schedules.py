@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 import mcsupport as mc
+from benchmarks.ablations import SCHEDULES
 from benchmarks.problems.development import DEVELOPMENT
 from benchmarks.problems.held_out import HELD_OUT
 from benchmarks.timing import header, row
@@ -49,25 +50,38 @@ def judge(quench, sweep, default):
 
 
 def three_budgets(name):
-    return [
-        judge(*(energies(name, steps, s, SEEDS) for s in ([0], best_of_sweep(name, steps), None)))
-        for steps in KINDS[name].steps * np.array([1, 10, 100])
-    ]
+    """[budget, rule, 2] What ``judge`` says of the default, and of each rule that lacks a part."""
+    verdicts = []
+    for steps in KINDS[name].steps * np.array([1, 10, 100]):
+        quench, sweep = (energies(name, steps, s, SEEDS) for s in ([0], best_of_sweep(name, steps)))
+        verdicts.append([])
+        for altered in SCHEDULES.values():
+            with altered():
+                verdicts[-1].append(judge(quench, sweep, energies(name, steps, None, SEEDS)))
+    return np.array(verdicts)
 
 
-def main():
-    for title, kinds in {"held out": HELD_OUT, "developed on": DEVELOPMENT}.items():
-        header(title, "steps", "that budget", "× 10", "× 100")
-        results = mc.repeat(three_budgets, kinds)
-        for name, cases in zip(kinds, results, strict=True):
-            cells = [
-                "**loses**" if loses else "level" if np.isnan(share) else f"{100 * share:.0f} %"
-                for share, loses in cases
-            ]
-            row(name, f"{kinds[name].steps:,}", *cells)
-        shares, losses = np.reshape(results, (-1, 2)).T
-        print(
-            f"\nOf the sweep's gain: {np.nanmedian(shares):.0%} at the median, and"
-            f" {np.nanmin(shares):.0%} at worst. Loses to a quench in {losses.sum():.0f} of"
-            f" {len(losses)} cases.\n"
-        )
+def report(kinds):
+    results = np.array(mc.repeat(three_budgets, kinds))
+    header("problem", "steps", "that budget", "× 10", "× 100")
+    for name, cases in zip(kinds, results[:, :, 0], strict=True):
+        cells = [
+            "**loses**" if loses else "level" if np.isnan(share) else f"{100 * share:.0f} %"
+            for share, loses in cases
+        ]
+        row(name, f"{kinds[name].steps:,}", *cells)
+
+    print()
+    header("rule", "median share", "mean share", f"losses to a quench, of {3 * len(kinds)}")
+    by_rule = results.reshape(-1, len(SCHEDULES), 2).transpose(1, 2, 0)
+    for rule, (shares, losses) in zip(SCHEDULES, by_rule, strict=True):
+        median, mean = 100 * np.nanmedian(shares), 100 * np.nanmean(shares)
+        row(rule, f"{median:.0f} %", f"{mean:.0f} %", f"{losses.sum():.0f}")
+
+
+def held_out():
+    report(HELD_OUT)
+
+
+def development():
+    report(DEVELOPMENT)

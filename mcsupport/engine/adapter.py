@@ -5,6 +5,7 @@ or compiled. The loop sees only *working states*: a state together with what is 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -146,8 +147,12 @@ class AdaptedProblem:
         """Every stored state: an array of numbers if they fit one, else an array of objects."""
         if self.template is not None:
             return slots.reshape(len(slots), *self.template.shape)
-        shapes = {numeric_shape(state) for state in slots}
-        return np.array(slots.tolist()) if len(shapes) == 1 and None not in shapes else slots
+        if self.numeric:
+            with suppress(ValueError):  # the states differ in length
+                numbers = np.array(slots.tolist())
+                if numbers.dtype.kind in "biufc":
+                    return numbers
+        return slots
 
     def as_slots(self, states: Any) -> Any:
         """The reverse of ``all_stored``."""

@@ -16,7 +16,7 @@ def in_todays_format(data: dict[str, Any]) -> dict[str, Any]:
     if "tuner" not in data:
         return data
     data = {"observers": {}, "fingerprint": []} | data
-    tuner, memory = data.pop("tuner") or (None, None)
+    tuner, memory = data.pop("tuner") or (None, {})
     simulation = data["simulation"] = {"examples": []} | data["simulation"]
     plan, tally = simulation["plan"], simulation["tally"]
     plan.pop("watch_until", None)

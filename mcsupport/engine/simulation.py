@@ -145,10 +145,10 @@ class Simulation:
         self._observe(range(self.step // every + 1, reached // every + 1))
         self.step = reached
 
-    def count_afresh(self) -> None:
-        """Begin a new histogram of costs."""
+    def count_afresh(self, is_wanted: bool) -> None:
+        """Clear the histogram of costs. If none is wanted, tell the loop that it has enough."""
         tally = self.tally
-        tally.costs[:], tally.climbs[0] = 0, 0
+        tally.costs[:], tally.climbs[0] = 0, 0 if is_wanted else loop.ENOUGH_CLIMBS
         tally.resolution[0] = self.adapted.precision.change * abs(self.chains.energies[0])
 
     def has_drifted(self) -> bool:

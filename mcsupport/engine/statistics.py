@@ -1,5 +1,6 @@
-"""What the chains have seen, as the rules in ``mcsupport.tuning`` are given it."""
+"""What passes between a job and the rules of ``mcsupport.tuning``."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ BIN_MIDDLES = np.ldexp(
 )
 
 
-class Stage(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Stage:
     """One stage of an anneal. The last six fields are read only of the first, the quench."""
 
     done: float  # the share of the run that was over at its end
@@ -31,7 +33,16 @@ class Stage(NamedTuple):
     adapts: bool  # whether the move adapts its size, as that of `continuous` does
 
 
-class Round(NamedTuple):
+class NextStage(NamedTuple):
+    """What a schedule's rule answers."""
+
+    temperature: float
+    from_best: bool = False  # whether the stage begins at the best state so far
+    counts_costs: bool = False  # whether its Stage is to have a histogram, which takes time
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
     """One round of tuning a ladder. The coldest rung comes first."""
 
     temperatures: Floats  # [rung]
@@ -47,5 +58,5 @@ class Round(NamedTuple):
 
 def histogram(counts: Ints) -> tuple[Floats, Ints]:
     """The costs and the counts of the bins that are in use."""
-    used = np.flatnonzero(counts > 0)
+    (used,) = (counts > 0).nonzero()
     return BIN_MIDDLES[used], counts[used]

@@ -16,7 +16,7 @@ from mcsupport.engine.adapter import TrialProblem
 from mcsupport.engine.job import Job
 from mcsupport.engine.records import room_for_chains
 from mcsupport.engine.simulation import Simulation
-from mcsupport.engine.statistics import Round, Stage, histogram
+from mcsupport.engine.statistics import NextStage, Round, Stage, histogram
 
 STAGES, OPENING = 40, 4  # the first few are a quench, which counts as one Stage
 FIRST_ROUND = 16  # steps
@@ -26,9 +26,9 @@ FEWEST_RUNGS, MOST_RUNGS = 3, 200
 
 @dataclass
 class ScheduleSteering:
-    """After each stage, asks ``rule`` for a temperature, and whether to return to the best."""
+    """After each stage, asks ``rule`` for the next."""
 
-    rule: Callable[[list[Stage]], tuple[float, bool]]
+    rule: Callable[[list[Stage]], NextStage]
     stages: list[Stage] = field(default_factory=list)
 
     def begin(self, job: Job, **options: Any) -> None:
@@ -42,13 +42,14 @@ class ScheduleSteering:
     def steer(self, job: Job) -> None:
         simulation, problem = job.simulation, job.adapted.problem
         self.stages.append(_stage_of(simulation))
-        simulation.count_afresh()
-        temperature, from_best = self.rule(self.stages)
+        temperature, from_best, counts_costs = self.rule(self.stages)
+        simulation.count_afresh(counts_costs)
         for row in reversed(simulation.plan.temperatures[: simulation.stage + 1]):
             if not math.isnan(row[0]):
                 break
             row[0] = temperature  # a very short run passes several stages at once
-        simulation.plan = simulation.plan._replace(strict_rungs=0)  # the heat is now our doing
+        if len(self.stages) == 1:  # from here on, a NaN is the doing of our own heat
+            simulation.plan = simulation.plan._replace(strict_rungs=0)
 
         if simulation.step >= simulation.end:
             job.steering = None
@@ -58,7 +59,7 @@ class ScheduleSteering:
             job.return_to_best()
 
     def saved(self) -> dict[str, Any]:
-        return {"stages": [stage._asdict() for stage in self.stages]}
+        return {"stages": [vars(stage) for stage in self.stages]}
 
 
 @dataclass

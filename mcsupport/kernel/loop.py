@@ -128,16 +128,17 @@ def advance(
     propose, apply, log_hastings = rules.propose, rules.apply, rules.log_hastings
     states, energies, _, replica_at, moving = chains
     step, stage, stop, target, copy_below = chunk
+    energy_after, stage_ends = rules.energy_after, plan.stage_ends
     rungs, accepted_on, best_energy = range(len(replica_at)), tally.accepted, tally.best_energy
-    climbs, is_tuning = tally.climbs, len(tally.climbs) > 0
+    climbs, is_tuning, is_ladder = tally.climbs, len(tally.climbs) > 0, len(replica_at) > 1
     next_swap = (step // plan.swap_every + 1) * plan.swap_every
     next_record = (step // plan.record_every + 1) * plan.record_every
     next_look = (step // plan.monitor_every + 1) * plan.monitor_every
     while step < stop:
-        while plan.stage_ends[stage] <= step:
+        while stage_ends[stage] <= step:
             stage += 1
         temperatures = plan.temperatures[stage]
-        pause = min(stop, next_swap, next_record, next_look, int(plan.stage_ends[stage]))
+        pause = min(stop, next_swap, next_record, next_look, stage_ends[stage])
 
         while step < pause:
             step += 1
@@ -147,12 +148,11 @@ def advance(
                 accepted, change = metropolis_step(
                     state, temperatures[rung], propose, apply, log_hastings, data, rng
                 )
-                if is_tuning and (climbs[0] < ENOUGH_CLIMBS or len(climbs) > 1):
+                if is_tuning and (is_ladder or climbs[0] < ENOUGH_CLIMBS):
                     watch(tally, step, rung, temperatures[rung], accepted, change)
                 if accepted:
                     accepted_on[rung] += 1
-                    energy = rules.energy_after(state, energies[replica], change)
-                    energies[replica] = energy
+                    energy = energies[replica] = energy_after(state, energies[replica], change)
                     if energy < best_energy[0]:
                         best_energy[0] = energy
                         if energy <= copy_below:
@@ -226,16 +226,15 @@ def record(
     row: int, step: int, temperatures: Floats, store: Store, chains: Chains, log: Log
 ) -> None:
     """Write down what each rung holds."""
-    log.steps[row] = step
-    for rung in range(len(chains.replica_at)):
+    log.steps[row], rungs = step, len(chains.replica_at)
+    for rung in range(rungs):
+        replica = log.replicas[row, rung] = chains.replica_at[rung]
         log.temperatures[row, rung] = temperatures[rung]
-        log.energies[row, rung] = chains.energies[chains.replica_at[rung]]
-        log.replicas[row, rung] = chains.replica_at[rung]
-    if len(log.states):
-        store_all(log.states, row, store, chains)
+        log.energies[row, rung] = chains.energies[replica]
+        if len(log.states):
+            store(log.states, row * rungs + rung, state_of(chains.states, replica))
     if len(log.unobserved):  # a ring buffer
-        rows = len(log.unobserved) // len(chains.replica_at)
-        store_all(log.unobserved, row % rows, store, chains)
+        store_all(log.unobserved, row % (len(log.unobserved) // rungs), store, chains)
 
 
 @inlined
@@ -248,7 +247,7 @@ def store_all(slots: Any, row: int, store: Store, chains: Chains) -> None:
 
 def state_of(states: Any, replica: int) -> Any:
     """One replica's state, not a copy: an item of a list, or a row of an array or of several."""
-    if not isinstance(states, tuple):
+    if type(states) is list or not isinstance(states, tuple):  # the first test is the quicker
         return states[replica]
     return tuple.__new__(type(states), (part[replica] for part in states))
 

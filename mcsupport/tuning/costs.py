@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,15 +14,16 @@ CHEAPEST = 0.02  # of the proposals: a gap among so few is chance
 NOTCHES = 16  # temperatures to choose from, in each factor of two
 
 
-def temperature_for(acceptance: float, seen: Sequence[Stage | Round]) -> float:
+@lru_cache(maxsize=4)  # a rule may ask the same at every stage
+def temperature_for(acceptance: float, *seen: Stage | Round) -> float:
     """Solves ``mean(exp(-cost / T)) = acceptance`` for the proposals seen. Zero, if there are none.
 
     It works with the ratios of the costs, so scaling them by a power of two scales T exactly.
     """
+    if not any(each.costs.size for each in seen):
+        return 0.0
     costs = np.concatenate([each.costs for each in seen])
     counts = np.concatenate([each.counts for each in seen])
-    if costs.size == 0:
-        return 0.0
     order = costs.argsort()
     costs, counts = without_walls(costs[order], counts[order])
     weights, octaves = counts / counts.sum(), np.log2(costs / costs[0])

@@ -31,7 +31,7 @@ def next_ladder(seen: Round, coldest: float | None, rungs: range) -> Floats:
     """The temperatures for the next round. ``rungs`` is how many there may be."""
     old, cold = seen.temperatures, coldest or cold_end(seen)
     if len(old) == 1:  # the first round is one chain, which shows what the moves cost
-        warm = temperature_for(0.7, [seen])
+        warm = temperature_for(0.7, seen)
         return cold * np.geomspace(1, max(warm / cold, 2), 4) if warm else old
 
     # Between the new ends, each gap is taken to be as steep as the nearest that was measured.
@@ -64,7 +64,7 @@ def cold_end(seen: Round) -> float:
     Going too low costs little, since a range in which nothing changes needs no rungs.
     """
     free = seen.temperatures[_is_free(seen)]
-    warm = free[0] if free.size else temperature_for(0.5, [seen])
+    warm = free[0] if free.size else temperature_for(0.5, seen)
     return float(warm / DEPTH or seen.temperatures[0])
 
 

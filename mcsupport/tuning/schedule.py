@@ -7,29 +7,31 @@ each part is worth.
 
 from itertools import zip_longest
 
-from mcsupport.engine.statistics import Stage
+from mcsupport.engine.statistics import NextStage, Stage
 from mcsupport.tuning.costs import temperature_for
 
 HOTTEST = 0.3  # the most acceptance that cooling begins at
 CLOSING, POLISHING = 0.9, 0.95  # shares of the run: the last quench, and its part at the best state
 
 
-def next_temperature(stages: list[Stage]) -> tuple[float, bool]:
-    """The temperature of the next stage, and whether that begins at the best state so far."""
-    quench, done = stages[0], stages[-1].done
+def next_temperature(stages: list[Stage]) -> NextStage:
+    """What to do next, given the stages so far. The first was a quench, for a tenth of the run."""
+    done = stages[-1].done
     if done >= CLOSING:
-        return 0.0, done >= POLISHING
-    if is_worth_trials(quench):
+        return NextStage(0.0, from_best=done >= POLISHING)
+    if is_worth_trials(stages):
         return by_trials(stages)
-    cooled = (done - quench.done) / (CLOSING - quench.done)
-    return by_acceptance(stages, cooled), False
+    return by_acceptance(stages)
 
 
-def by_acceptance(stages: list[Stage], cooled: float) -> float:
+def by_acceptance(stages: list[Stage]) -> NextStage:
     """The acceptance falls thirtyfold, and T stays below the size of the quench's late gains."""
-    quench = stages[0]
-    temperature = temperature_for(first_acceptance(quench) / 30**cooled, stages[-2:])
-    return min(temperature, late_gain(quench) / 5**cooled)
+    quench, recent = stages[0], [stage for stage in stages if stage.costs.size][-2:]
+    cooled = (stages[-1].done - quench.done) / (CLOSING - quench.done)
+    acceptance = first_acceptance(quench) / 30**cooled
+    temperature = min(temperature_for(acceptance, *recent), late_gain(quench) / 5**cooled)
+    # It takes no harm along from a trial, which counts no costs.
+    return NextStage(temperature, from_best=not stages[-1].costs.size, counts_costs=True)
 
 
 def first_acceptance(quench: Stage) -> float:
@@ -41,35 +43,35 @@ def first_acceptance(quench: Stage) -> float:
     return min(rate * settled, HOTTEST)
 
 
-def by_trials(stages: list[Stage]) -> tuple[float, bool]:
+def by_trials(stages: list[Stage]) -> NextStage:
     """Heat for a stage and quench for one, ever hotter, until the chain leaves its valley."""
     quench, done = stages[0], stages[-1].done
-    trial = warm = temperature_for(HOTTEST, [quench])
+    trial = warm = temperature_for(HOTTEST, quench)
     for before, heated, after in zip_longest(stages[::2], stages[1::2], stages[2::2]):
         if not after:
-            return 0.0 if heated else trial, False
+            return NextStage(0.0 if heated else trial)
         rise = after.energy - before.energy
         is_trapped = abs(rise) <= warm / 2
         if is_trapped:
-            trial = max(4 * trial, temperature_for(0.7, [quench]))
+            trial = max(4 * trial, temperature_for(0.7, quench))
         if quench.adapts:  # such a move keeps its acceptance whatever T is, so the trials go on
             trial /= 2 if rise > warm / 2 else 1
             if after.done >= 0.8:
-                return 0.0, True
+                return NextStage(0.0, from_best=True)
         elif not is_trapped or after.done >= 0.5:
             break
 
-    # Cool from the temperature that it took, unless even the first did harm that is slow to mend.
     cooled = (done - after.done) / (CLOSING - after.done)
-    if trial == warm and rise > 0 and first_acceptance(quench) < HOTTEST:
-        return by_acceptance(stages, cooled), cooled == 0
-    return 1.5 * trial / 10**cooled, cooled == 0
+    return NextStage(1.5 * trial / 10**cooled, from_best=cooled == 0)
 
 
-def is_worth_trials(quench: Stage) -> bool:
-    """A trial needs a quench that is soon over, and that ends at a point and not on a plateau."""
-    is_quick = quench.steps > 4 * quench.relaxation_time
-    return is_quick and (quench.level_share < 0.003 or quench.adapts)
+def is_worth_trials(stages: list[Stage]) -> bool:
+    """Whether the problem is small, and its quench soon ends at a point, and not on a plateau."""
+    quench, warm = stages[0], temperature_for(HOTTEST, stages[0])
+    is_quick = warm > 0 and quench.steps > 4 * quench.relaxation_time
+    # In the first trial, each part of the state that is free to move takes up an energy of about T.
+    is_small = all(first.energy - quench.energy < 20 * warm for first in stages[1:2])
+    return is_quick and (quench.adapts or (is_small and quench.level_share < 0.003))
 
 
 def late_gain(quench: Stage) -> float:
