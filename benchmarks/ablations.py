@@ -1,0 +1,58 @@
+"""The default schedule and ladder, each with one part taken out, to show what it is worth."""
+
+import math
+from contextlib import nullcontext
+from dataclasses import replace
+from unittest.mock import patch
+
+from mcsupport import samplers
+from mcsupport.engine.job import Job
+from mcsupport.engine.statistics import NextStage
+from mcsupport.engine.steering import LadderSteering
+from mcsupport.tuning import costs, ladder, schedule
+
+
+def plain_rule(stages):
+    """Only the idea: quench, let the acceptance fall thirtyfold, and quench the best state."""
+    quench, done = stages[0], stages[-1].done
+    if done >= 0.9:
+        return NextStage(0.0, from_best=True)
+    settled = max(1 - 2 * quench.descent_time / quench.steps, 0.05)
+    first = min(max(quench.descents, 1) / max(quench.descent_time, 1) * settled, 0.2)
+    acceptance = first / 30 ** ((done - 0.1) / 0.8)
+    return NextStage(costs.temperature_for(acceptance, *stages[-2:]), counts_costs=True)
+
+
+def first_acceptance_with(**changes):
+    whole = schedule.first_acceptance
+    return patch.object(schedule, "first_acceptance", lambda seen: whole(replace(seen, **changes)))
+
+
+def rounds_from_the_last_state():
+    begin = LadderSteering._begin_round
+
+    def from_coldest_rung(self, job, start, *rest):
+        begin(self, job, job.simulation.states()[0] if hasattr(job, "simulation") else start, *rest)
+
+    return patch.object(LadderSteering, "_begin_round", from_coldest_rung)
+
+
+SCHEDULES = {
+    "the default": nullcontext,
+    "without trials": lambda: patch.object(schedule, "is_worth_trials", lambda stages: False),
+    "without the cap of `late_gain`": lambda: patch.object(
+        schedule, "late_gain", lambda quench: math.inf
+    ),
+    "without the limit for level moves": lambda: first_acceptance_with(level_share=0),
+    "without asking if the quench settled": lambda: first_acceptance_with(descent_time=0),
+    "without returns to the best state": lambda: patch.object(
+        Job, "return_to_best", lambda job: None
+    ),
+    "the plain idea alone": lambda: patch.object(samplers, "next_temperature", plain_rule),
+}
+LADDERS = {
+    "the default": nullcontext,
+    "without cutting the top": lambda: patch.object(ladder, "USUAL_RUNGS", 1000),
+    "without restarts from the best state": rounds_from_the_last_state,
+    "without asking if the top is too slow": lambda: patch.object(ladder, "SWINGS", 0),
+}
