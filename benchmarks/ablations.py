@@ -5,10 +5,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from unittest.mock import patch
 
+import numpy as np
+
 from mcsupport import samplers
+from mcsupport.engine import steering
 from mcsupport.engine.job import Job
 from mcsupport.engine.statistics import NextStage
-from mcsupport.engine.steering import LadderSteering
 from mcsupport.tuning import costs, ladder, schedule
 
 
@@ -28,13 +30,17 @@ def first_acceptance_with(**changes):
     return patch.object(schedule, "first_acceptance", lambda seen: whole(replace(seen, **changes)))
 
 
-def rounds_from_the_last_state():
-    begin = LadderSteering._begin_round
+def rounds_that_keep_their_states():
+    """Each rung goes on from the nearest rung of the last round."""
+    begin = Job.begin
 
-    def from_coldest_rung(self, job, start, *rest):
-        begin(self, job, job.simulation.states()[0] if hasattr(job, "simulation") else start, *rest)
+    def from_nearest(job, starts, temperatures, steps, **options):
+        if options.get("tuning") and hasattr(job, "simulation"):
+            old = np.array(job.simulation.plan.temperatures[0])
+            starts = steering._nearest(job.simulation.states(), old, temperatures)
+        begin(job, starts, temperatures, steps, **options)
 
-    return patch.object(LadderSteering, "_begin_round", from_coldest_rung)
+    return patch.object(Job, "begin", from_nearest)
 
 
 SCHEDULES = {
@@ -53,6 +59,6 @@ SCHEDULES = {
 LADDERS = {
     "the default": nullcontext,
     "without cutting the top": lambda: patch.object(ladder, "USUAL_RUNGS", 1000),
-    "without restarts from the best state": rounds_from_the_last_state,
+    "without restarts from the best state": rounds_that_keep_their_states,
     "without asking if the top is too slow": lambda: patch.object(ladder, "SWINGS", 0),
 }

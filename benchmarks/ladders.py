@@ -8,6 +8,7 @@ import pandas as pd
 
 import mcsupport as mc
 from benchmarks.ablations import LADDERS as RULES
+from benchmarks.problems.continuous import smooth
 from benchmarks.timing import header, row
 from tests.problems import double_well, spin_glass, tours
 
@@ -59,13 +60,21 @@ def by_rule(steps):
     return np.array(gaps)
 
 
+def top_of_a_bowl():
+    """The median of the hottest rung, for a problem that never melts. The move's cost is near 1."""
+    bowl = smooth(lambda x, k: x[k] ** 2, [0.0] * 3, 1.0)
+    runs = (mc.temper(bowl, 100_000, coldest=1, seed=seed) for seed in range(8))
+    return np.median([run.temperatures[-1] for run in runs])
+
+
 def main():
     table = pd.DataFrame({name: judge_ladder(*case) for name, case in LADDERS.items()}).T
     print(table.to_string(float_format="{:.3g}".format), end="\n\n")
 
     budgets = 10_000, 30_000, 100_000, 300_000
     results = np.array(mc.repeat(by_rule, budgets))  # [budget, rule, 3]
-    header("ladder", *(f"{steps:,} steps" for steps in budgets))
+    header("ladder", *(f"{steps:,} steps" for steps in budgets), "top, in a bowl")
     for rule, cases in zip(RULES, results.swapaxes(0, 1), strict=True):
         cells = (f"{ours:.1f} %, {theirs:.1f} % ({cost / 1e6:.1f})" for ours, theirs, cost in cases)
-        row(rule, *cells)
+        with RULES[rule]():
+            row(rule, *cells, f"{top_of_a_bowl():.2g}")

@@ -133,9 +133,8 @@ def anneal(
     ----------
     schedule
         The temperature of each stage, in order; see ``mcsupport.schedules``. The stages share the
-        steps equally. By default the run quenches, reheats as far as its length allows, and cools,
-        steering by the moves that it sees. That takes no steps beyond ``steps``. On a problem from
-        ``continuous`` it reheats several times.
+        steps equally. By default the run quenches, reheats as far as its length allows, cools, and
+        quenches again, steering by the moves that it sees. That takes no steps beyond ``steps``.
     problem, steps, seed, start, record_every, keep_states, observe, seconds, target, progress, save
         As for ``metropolis``.
 

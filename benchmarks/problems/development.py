@@ -3,6 +3,7 @@
 import math
 
 from benchmarks.problems import kind
+from benchmarks.problems.assorted import ASSORTED
 from benchmarks.problems.continuous import (
     ackley,
     alpine,
@@ -40,7 +41,7 @@ from benchmarks.problems.discrete import (
 from benchmarks.samplers import spin_glass
 from tests import problems
 
-DEVELOPMENT = {
+DEVELOPMENT = ASSORTED | {
     "timetable": kind(1000, 300, timetable),
     "roster, penalty 1,000": kind(3000, 1000, roster, 1000, 8, 14, 1, decades=3.5),
     "coloring, 100 nodes": kind(2000, 10, coloring, 100, 480, 4, 1, decades=2),

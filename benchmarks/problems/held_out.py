@@ -7,198 +7,166 @@ from numba import njit
 
 import mcsupport as mc
 from benchmarks.problems import kind
-from benchmarks.problems.continuous import atoms, nudge, smooth
-from benchmarks.problems.discrete import exchange, flip, relabel, roster
+from benchmarks.problems.continuous import nudge, smooth
+from benchmarks.problems.discrete import exchange, flip, relabel
+from benchmarks.samplers import spin_glass
 from tests import problems
 
 
-def bin_packing(items, bins, seed):
-    """Full bins are rewarded, and overfull ones cost."""
-    sizes = np.random.default_rng(seed).integers(15, 60, items)
-
-    @njit
-    def energy(bin_of):
-        loads, total = np.zeros(bins), 0.0
-        for k in range(items):
-            loads[bin_of[k]] += sizes[k]
-        for load in loads:
-            total += 300 * (load - 100) - 10_000 if load > 100 else -load * load
-        return total
-
-    return mc.Problem(start=np.arange(items) % bins, energy=energy, move=relabel(bins))
-
-
-def assignment(size, seed):
-    """Put departments on sites, so that the traffic between them travels least."""
+def max_cut(nodes, edges, seed):
     rng = np.random.default_rng(seed)
-    traffic = rng.integers(1, 10, (size, size)) * (rng.random((size, size)) < 0.3)
-    sites = rng.random((size, 2))
-    distances = np.linalg.norm(sites[:, None] - sites, axis=2)
+    ends, weights = rng.choice(nodes, (edges, 2)), rng.integers(1, 10, edges)
 
     @njit
-    def energy(site):
-        total = 0.0
-        for a in range(size):
-            for b in range(a):
-                total += traffic[a, b] * distances[site[a], site[b]]
-        return total
-
-    return mc.Problem(start=np.arange(size), energy=energy, move=exchange)
-
-
-def independent_set(nodes, edges, seed):
-    ends = np.random.default_rng(seed).choice(nodes, (edges, 2))
-
-    @njit
-    def energy(chosen):
-        clashes = 0
+    def energy(side):
+        cut = 0
         for k in range(edges):
-            clashes += chosen[ends[k, 0]] * chosen[ends[k, 1]]
-        return 2.0 * clashes - chosen.sum()
+            cut += weights[k] * (side[ends[k, 0]] ^ side[ends[k, 1]])
+        return -float(cut)
 
     return mc.Problem(start=np.zeros(nodes, int), energy=energy, move=flip)
 
 
-def depots(count, towns, seed):
-    """Choose the towns that get a depot. Every town is served from its nearest."""
-    places = np.random.default_rng(seed).random((towns, 2))
-    distances = np.linalg.norm(places[:, None] - places, axis=2)
-
-    @njit
-    def energy(chosen):
-        total = 0.0
-        for town in range(towns):
-            nearest = math.inf
-            for depot in chosen:
-                nearest = min(nearest, distances[town, depot])
-            total += nearest
-        return total
-
-    @njit
-    def relocate(chosen, rng):
-        chosen[int(rng.random() * count)] = int(rng.random() * towns)
-        return chosen
-
-    return mc.Problem(start=np.arange(count), energy=energy, move=relocate)
-
-
-def magic_square(side):
-    wanted = side * (side * side - 1) // 2
-
-    @njit
-    def energy(numbers):
-        total = 0
-        for line in range(side):
-            across = down = 0
-            for k in range(side):
-                across += numbers[line * side + k]
-                down += numbers[k * side + line]
-            total += abs(across - wanted) + abs(down - wanted)
-        return float(total)
-
-    return mc.Problem(start=np.arange(side * side), energy=energy, move=exchange)
-
-
-def autocorrelation(length):
-    """A string of bits that resembles none of its own shifts."""
-
-    @njit
-    def energy(bits):
-        total = 0
-        for shift in range(1, length):
-            overlap = 0
-            for k in range(length - shift):
-                overlap += 1 - 2 * (bits[k] ^ bits[k + shift])
-            total += overlap * overlap
-        return float(total)
-
-    return mc.Problem(start=np.zeros(length, int), energy=energy, move=flip)
-
-
-def arrangement(nodes, edges, seed):
-    """Put a graph's nodes in a row, with short edges."""
-    ends = np.random.default_rng(seed).choice(nodes, (edges, 2))
-
-    @njit
-    def energy(place):
-        total = 0
-        for k in range(edges):
-            total += abs(place[ends[k, 0]] - place[ends[k, 1]])
-        return float(total)
-
-    return mc.Problem(start=np.arange(nodes), energy=energy, move=exchange)
-
-
-def deliveries(customers, vans, seed):
-    """One order of visits, in which each 0 is a return to the depot. A van holds a limited load."""
-    rng = np.random.default_rng(seed)
-    places, loads = rng.random((customers + 1, 2)), rng.integers(1, 20, customers + 1)
-    distances, room = np.linalg.norm(places[:, None] - places, axis=2), 1.15 * loads.sum() / vans
+def ranking(teams, seed):
+    """Order the teams so that the fewest points were won against a higher one."""
+    points = np.random.default_rng(seed).integers(0, 20, (teams, teams))
 
     @njit
     def energy(order):
-        total, load, last = 0.0, 0, 0
-        for k in range(len(order) + 1):
-            stop = order[k] if k < len(order) else 0
-            total += distances[last, stop]
-            if stop == 0:
-                total += 0.1 * max(load - room, 0)
-            load, last = (load + loads[stop] if stop else 0), stop
-        return total
+        total = 0
+        for low in range(teams):
+            for high in range(low):
+                total += points[order[low], order[high]]
+        return float(total)
+
+    return mc.Problem(start=np.arange(teams), energy=energy, move=exchange)
+
+
+def clusters(points, groups, seed):
+    """The sum of the squared distances from each group's center."""
+    places = np.random.default_rng(seed).normal(size=(points, 2))
 
     @njit
-    def reverse(order, rng):
-        a, b = int(rng.random() * len(order)), int(rng.random() * len(order))
-        a, b = min(a, b), max(a, b)
-        for k in range((b - a + 1) // 2):
-            order[a + k], order[b - k] = order[b - k], order[a + k]
-        return order
+    def energy(group):
+        sums = np.zeros((groups, 3))
+        for k in range(points):
+            sums[group[k], 0] += places[k, 0]
+            sums[group[k], 1] += places[k, 1]
+            sums[group[k], 2] += 1
+        total = 0.0
+        for x, y, count in sums:
+            total -= (x * x + y * y) / max(count, 1)
+        return total
 
-    start = np.append(np.arange(1, customers + 1), np.zeros(vans - 1, int))
-    return mc.Problem(start=start, energy=energy, move=reverse)
+    return mc.Problem(start=np.arange(points) % groups, energy=energy, move=relabel(groups))
 
 
-def wave_fit(seed):
-    """The height, frequency and phase of a wave in noisy data."""
+def rugged_genes(genes, seed):
+    """Kauffman's NK model: each gene's worth depends on itself and on three others."""
     rng = np.random.default_rng(seed)
-    times = 6 * rng.random(25)
-    seen = 2 * np.sin(4.3 * times + 1) + rng.normal(0, 0.3, 25)
+    others, worth = rng.choice(genes, (genes, 3)), rng.random((genes, 16))
+
+    @njit
+    def energy(bits):
+        total = 0.0
+        for k in range(genes):
+            a, b, c = others[k]
+            total -= worth[k, bits[k] + 2 * bits[a] + 4 * bits[b] + 8 * bits[c]]
+        return total
+
+    return mc.Problem(start=np.zeros(genes, int), energy=energy, move=flip)
+
+
+def latin_square(side):
+    """The repeats within rows and within columns."""
+
+    @njit
+    def energy(cells):
+        counts, repeats = np.zeros((2, side, side), np.int64), 0
+        for k in range(side * side):
+            for way, line in enumerate(divmod(k, side)):
+                repeats += counts[way, line, cells[k]]
+                counts[way, line, cells[k]] += 1
+        return float(repeats)
+
+    return mc.Problem(start=np.arange(side * side) % side, energy=energy, move=exchange)
+
+
+def warehouses(sites, shops, seed):
+    """Each open site costs its rent, and each shop its distance from the nearest."""
+    rng = np.random.default_rng(seed)
+    distances = np.linalg.norm(rng.random((shops, 1, 2)) - rng.random((sites, 2)), axis=2)
+    rents = rng.uniform(0.2, 0.6, sites)
+
+    @njit
+    def energy(is_open):
+        nearest, total = np.full(shops, 2.0), 0.0
+        for site in range(sites):
+            if is_open[site]:
+                total += rents[site]
+                for shop in range(shops):
+                    nearest[shop] = min(nearest[shop], distances[shop, site])
+        return total + nearest.sum()
+
+    return mc.Problem(start=np.ones(sites, int), energy=energy, move=flip)
+
+
+def channels(masts, pairs, seed):
+    """Masts that are near each other need radio channels that are far apart."""
+    rng = np.random.default_rng(seed)
+    ends, gaps = rng.choice(masts, (pairs, 2)), rng.integers(1, 4, pairs)
+
+    @njit
+    def energy(channel):
+        total = 0
+        for k in range(pairs):
+            total += max(gaps[k] - abs(channel[ends[k, 0]] - channel[ends[k, 1]]), 0) ** 2
+        return float(total)
+
+    return mc.Problem(start=np.arange(masts) % 8, energy=energy, move=relabel(8))
+
+
+def disks(count, radius, seed):
+    """The overlaps of disks, with each other and with the walls of the unit square."""
 
     @njit
     def energy(x):
-        if not (0 < x[0] < 5 and 0 < x[1] < 8):
-            return math.inf
         total = 0.0
-        for k in range(len(times)):
-            total += (seen[k] - x[0] * math.sin(x[1] * times[k] + x[2])) ** 2
+        for a in range(0, 2 * count, 2):
+            for k in a, a + 1:
+                total += max(abs(x[k] - 0.5) + radius - 0.5, 0) ** 2
+            for b in range(0, a, 2):
+                total += max(2 * radius - math.hypot(x[a] - x[b], x[a + 1] - x[b + 1]), 0) ** 2
         return total
 
-    return mc.Problem(start=np.array([1.0, 1.0, 0.0]), energy=energy, move=nudge(0.3))
+    start = np.random.default_rng(seed).random(2 * count)
+    return mc.Problem(start=start, energy=energy, move=nudge(0.03, 2))
 
 
-def levy(x, k):
-    w = 1 + (x[k] - 1) / 4
-    return (w - 1) ** 2 * (1 + 10 * math.sin(math.pi * w + 1) ** 2)
+def wiggles(x, k):
+    return 0.2 * x[k] ** 2 + 2 * math.sin(3 * x[k] + k) + math.sin(7 * x[k])
 
 
-def michalewicz(x, k):
-    return -math.sin(x[k]) * math.sin((k + 1) * x[k] ** 2 / math.pi) ** 20
+def beads(x, k):
+    """A chain of springs, on a washboard that does not match them."""
+    stretch = x[k] - x[k - 1] - 1.3 if k else 0.1 * x[0]
+    return 2 * stretch**2 - math.cos(2 * math.pi * x[k])
 
 
 HELD_OUT = {
-    "bin packing": kind(2000, 10_000, bin_packing, 45, 20, 31),
-    "departments on sites": kind(1000, 30, assignment, 25, 32),
-    "independent set": kind(1000, 10, independent_set, 120, 360, 33, decades=2),
-    "depots": kind(500, 3, depots, 8, 60, 34),
-    "magic square": kind(1000, 100, magic_square, 8, decades=2.5),
-    "autocorrelation": kind(500, 1000, autocorrelation, 35, decades=2.5),
-    "nodes in a row": kind(2000, 300, arrangement, 60, 150, 35),
-    "deliveries": kind(3000, 3, deliveries, 35, 4, 36),
-    "roster, penalty 30": kind(3000, 300, roster, 30, 12, 7, 37),
-    "spin glass, 200 spins": kind(2000, 100, problems.spin_glass, 200, 38, decades=2),
-    "250 cities, good start": kind(30_000, 0.3, problems.tours, 250, 39),
-    "16 atoms": kind(2000, 10, atoms, 16, 3.8, 0.2, 40),
-    "a wave in noise": kind(1000, 300, wave_fit, 41),
-    "Levy, small steps": kind(3000, 100, smooth, levy, [8, -7, 6, -9, 5], 0.4, 10),
-    "Michalewicz": kind(2000, 3, smooth, michalewicz, [1] * 6, 0.25, math.pi),
+    "largest cut": kind(2000, 100, max_cut, 150, 600, 51, decades=2.5),
+    "ranking teams": kind(2000, 1000, ranking, 35, 52),
+    "clusters": kind(2000, 10, clusters, 90, 9, 53),
+    "rugged genes": kind(1000, 3, rugged_genes, 80, 54, decades=2.5),
+    "Latin square": kind(2000, 10, latin_square, 12, decades=2),
+    "warehouses": kind(500, 3, warehouses, 50, 70, 55),
+    "radio channels": kind(2000, 30, channels, 70, 400, 56, decades=2.5),
+    "spin glass, 512 spins": kind(5000, 10, lambda: spin_glass(8)[0], decades=2),
+    "spin glass, 4,096 spins": kind(30_000, 10, lambda: spin_glass(16)[0], decades=2),
+    "120 cities, good start": kind(20_000, 1, problems.tours, 120, 57),
+    "400 cities, near moves": kind(10_000, 0.3, problems.tours, 400, 58, 1, "reverse-near"),
+    "2,000 cities, near moves": kind(30_000, 0.3, problems.tours, 2000, 59, 1, "reverse-near"),
+    "disks in a square": kind(2000, 0.1, disks, 14, 0.14, 60, decades=4),
+    "wiggles": kind(2000, 30, smooth, wiggles, [5, -4, 3, -6, 4, 2], 0.3),
+    "beads on a washboard": kind(2000, 30, smooth, beads, list(range(12)), 0.3),
 }

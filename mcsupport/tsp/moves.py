@@ -1,5 +1,6 @@
 """Ways to change a tour, each priced from the few edges that it touches."""
 
+import math
 from typing import Any, NamedTuple
 
 from numpy.random import Generator
@@ -105,14 +106,16 @@ class Neighborhood(NamedTuple):
 def propose_near_reversal(state: Any, near: Neighborhood, rng: Generator) -> tuple[float, Places]:
     """Pick a city and one of its neighbors, and price a reversal that would join them."""
     tour, place_of = state
+    if len(tour) <= 3:
+        return 0.0, (0, 0)  # there is only one tour
     city = int(rng.random() * len(tour))
     rank, side = divmod(int(rng.random() * 2 * near.nearest.shape[1]), 2)
     # Cutting the tour just before both cities joins them, and so does cutting just after both.
     one = (place_of[city] + side) % len(tour)
     other = (place_of[near.nearest[city, rank]] + side) % len(tour)
-    if one == other:
-        return 0.0, (0, 0)  # a lone city is listed as its own neighbor
     i, j = min(one, other), max(one, other)
+    if j - i <= 1 or j - i == len(tour) - 1:
+        return math.inf, (i, j)  # they are joined already, so there is no move to make
     return reversal_change(tour, near.cities, i, j), (i, j)
 
 

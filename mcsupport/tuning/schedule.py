@@ -38,27 +38,27 @@ def first_acceptance(quench: Stage) -> float:
     """As many climbs as there is time to undo, to judge by the opening quench."""
     rate = 4 * max(quench.descents, 1) / quench.relaxation_time
     if quench.level_share:  # moves that cost nothing do much of heat's work, without its harm
-        rate = min(rate, 1 / (300 * quench.level_share))
+        rate = min(rate, 1 / (100 * quench.level_share))
     settled = max(1 - 2 * quench.descent_time / quench.steps, 0.05)  # small if it was still falling
     return min(rate * settled, HOTTEST)
 
 
 def by_trials(stages: list[Stage]) -> NextStage:
-    """Heat for a stage and quench for one, ever hotter, until the chain leaves its valley."""
+    """Heat for a stage and quench for one, ever hotter, until that does harm. Then cool."""
     quench, done = stages[0], stages[-1].done
     trial = warm = temperature_for(HOTTEST, quench)
     for before, heated, after in zip_longest(stages[::2], stages[1::2], stages[2::2]):
         if not after:
             return NextStage(0.0 if heated else trial)
         rise = after.energy - before.energy
-        is_trapped = abs(rise) <= warm / 2
+        is_trapped, is_worse = abs(rise) <= warm / 2, rise > warm / 2
         if is_trapped:
             trial = max(4 * trial, temperature_for(0.7, quench))
         if quench.adapts:  # such a move keeps its acceptance whatever T is, so the trials go on
-            trial /= 2 if rise > warm / 2 else 1
+            trial /= 2 if is_worse else 1
             if after.done >= 0.8:
                 return NextStage(0.0, from_best=True)
-        elif not is_trapped or after.done >= 0.5:
+        elif is_worse or after.done >= 0.5:
             break
 
     cooled = (done - after.done) / (CLOSING - after.done)
