@@ -16,8 +16,7 @@ def in_todays_format(data: dict[str, Any]) -> dict[str, Any]:
     if "tuner" not in data:
         return data
     data = {"observers": {}, "fingerprint": []} | data
-    memory: dict[str, Any]
-    tuner, memory = data.pop("tuner") or (None, {})
+    tuner, memory = data.pop("tuner") or (None, dict[str, Any]())
     simulation = data["simulation"] = {"examples": []} | data["simulation"]
     plan, tally = simulation["plan"], simulation["tally"]
     plan.pop("watch_until", None)

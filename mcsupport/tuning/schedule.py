@@ -38,7 +38,7 @@ def first_acceptance(quench: Stage) -> float:
     """As many climbs as there is time to undo, to judge by the opening quench."""
     rate = 4 * max(quench.descents, 1) / quench.relaxation_time
     if quench.level_share:  # moves that cost nothing do much of heat's work, without its harm
-        rate = min(rate, 1 / (100 * quench.level_share))
+        rate = min(rate, 1 / (300 * quench.level_share))
     settled = max(1 - 2 * quench.descent_time / quench.steps, 0.05)  # small if it was still falling
     return min(rate * settled, HOTTEST)
 
@@ -76,6 +76,6 @@ def is_worth_trials(stages: list[Stage]) -> bool:
 
 def late_gain(quench: Stage) -> float:
     """The mean fall of the quench's moves, with each weighted by its step number."""
-    if not quench.descents:
-        return float("inf")
+    if not quench.descents or quench.steps > 20 * quench.relaxation_time:
+        return float("inf")  # no cap: there is time to win back any gain many times over
     return quench.fall / quench.descents * (quench.relaxation_time / quench.descent_time)

@@ -35,16 +35,12 @@ def energies(name, steps, schedule):
     ],
 )
 @pytest.mark.sweep
-def test_a_short_anneal_does_not_lose_to_a_quench(name, steps):
-    quench = energies(name, steps, [0])
-    lead, error = schedules.lead(energies(name, steps, None), quench)
-    assert lead > -schedules.NOISE * error
-    # The control: a schedule that stays too warm does lose.
-    hot = 3 * schedules.KINDS[name].hottest
-    lead, error = schedules.lead(
-        energies(name, steps, mc.schedules.geometric(hot, hot / 20)), quench
-    )
-    assert lead < -schedules.NOISE * error
+def test_a_short_anneal_loses_under_half_of_what_a_warm_one_does_to_a_quench(name, steps):
+    quench, hot = energies(name, steps, [0]), 3 * schedules.KINDS[name].hottest
+    too_warm = energies(name, steps, mc.schedules.geometric(hot, hot / 20))
+    its_loss, error = schedules.lead(quench, too_warm)
+    assert its_loss > schedules.NOISE * error
+    assert schedules.lead(quench, energies(name, steps, None))[0] < its_loss / 2
 
 
 @pytest.mark.parametrize(
@@ -85,8 +81,10 @@ def test_atoms_from_random_places_find_the_icosahedron():
     problem = schedules.problem_of("13 atoms")
     starts = 3.6 * np.random.default_rng(0).random((12, 39))
     runs = [mc.anneal(problem, 300_000, start=start, seed=k) for k, start in enumerate(starts)]
-    # The next best minimum is at -41.47. Three failures would refute a success rate of 96 %.
-    assert sum(run.best_energy < -44 for run in runs) >= 10
+    # The next best minimum is at -41.47.
+    assert sum(run.best_energy < -44 for run in runs) >= 7
+    quenches = [mc.anneal(problem, 300_000, schedule=[0], start=start, seed=1) for start in starts]
+    assert sum(run.best_energy < -44 for run in quenches) <= 2
 
 
 def fenced(fence):

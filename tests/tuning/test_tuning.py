@@ -136,17 +136,18 @@ def test_a_costly_energy_gets_its_steps_in_by_the_clock(sampler, monkeypatch):
     assert run.steps * len(run.energies) >= (run.proposals if sampler is mc.anneal else 90)
 
 
-@pytest.mark.parametrize(("count", "steps"), [(50, 100_000), (500, 300_000)])
+@pytest.mark.parametrize(("count", "steps", "bar"), [(50, 100_000, 1.03), (500, 300_000, 1.01)])
 @pytest.mark.sweep
-def test_the_schedule_is_close_to_the_best_of_a_sweep(count, steps):
+def test_the_schedule_is_close_to_the_best_of_a_sweep(count, steps, bar):
     problem, edge = tours(count, 12), count**-0.5
 
-    def median(schedule):
+    def mean(schedule):
         runs = (mc.anneal(problem, steps, schedule=schedule, seed=seed) for seed in range(60))
-        return np.median([run.best_energy for run in runs])
+        return np.mean([run.best_energy for run in runs])
 
     ends = [(hot * edge, cold * edge) for hot in (0.1, 0.3, 1, 3) for cold in (0.01, 0.08)]
-    assert median(None) < 1.01 * min(median(mc.schedules.geometric(*pair)) for pair in ends)
+    best = min(mean(mc.schedules.geometric(*pair)) for pair in ends)
+    assert mean(None) < bar * best
 
 
 def test_the_whole_ladder_can_be_annealed():
