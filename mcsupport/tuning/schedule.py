@@ -25,11 +25,14 @@ def next_temperature(stages: list[Stage]) -> NextStage:
 
 
 def by_acceptance(stages: list[Stage]) -> NextStage:
-    """The acceptance falls thirtyfold, and T stays below the size of the quench's late gains."""
+    """The acceptance falls thirtyfold, or further in a long run. A short run also has a cap."""
     quench, recent = stages[0], [stage for stage in stages if stage.costs.size][-2:]
     cooled = (stages[-1].done - quench.done) / (CLOSING - quench.done)
-    acceptance = first_acceptance(quench) / 30**cooled
-    temperature = min(temperature_for(acceptance, *recent), late_gain(quench) / 5**cooled)
+    length = quench.steps / (20 * quench.relaxation_time)  # the run is long if this is above 1
+    acceptance = first_acceptance(quench) / (30 * max(length, 1) ** 0.5) ** cooled
+    temperature = temperature_for(acceptance, *recent)
+    if length <= 1 and quench.descents:
+        temperature = min(temperature, late_gain(quench) / 5**cooled)
     # It takes no harm along from a trial, which counts no costs.
     return NextStage(temperature, from_best=not stages[-1].costs.size, counts_costs=True)
 
@@ -76,6 +79,4 @@ def is_worth_trials(stages: list[Stage]) -> bool:
 
 def late_gain(quench: Stage) -> float:
     """The mean fall of the quench's moves, with each weighted by its step number."""
-    if not quench.descents or quench.steps > 20 * quench.relaxation_time:
-        return float("inf")  # no cap: there is time to win back any gain many times over
     return quench.fall / quench.descents * (quench.relaxation_time / quench.descent_time)
