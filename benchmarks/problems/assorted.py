@@ -8,7 +8,7 @@ from numba import njit
 import mcsupport as mc
 from benchmarks.problems import kind
 from benchmarks.problems.continuous import atoms, nudge, smooth
-from benchmarks.problems.discrete import exchange, flip, relabel, roster
+from benchmarks.problems.discrete import exchange, flip, relabel, replace_one, roster
 from tests import problems
 
 
@@ -74,12 +74,7 @@ def depots(count, towns, seed):
             total += nearest
         return total
 
-    @njit
-    def relocate(chosen, rng):
-        chosen[int(rng.random() * count)] = int(rng.random() * towns)
-        return chosen
-
-    return mc.Problem(start=np.arange(count), energy=energy, move=relocate)
+    return mc.Problem(start=np.arange(count), energy=energy, move=replace_one(towns))
 
 
 def magic_square(side):

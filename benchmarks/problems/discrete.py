@@ -17,15 +17,26 @@ def exchange(state, rng):
     return state
 
 
+def replace_one(choices):
+    """A move that gives one item a random value below ``choices``."""
+
+    @njit
+    def move(state, rng):
+        state[int(rng.random() * len(state))] = int(rng.random() * choices)
+        return state
+
+    return move
+
+
 def relabel(labels):
     """A move that gives one item a random label, or makes two items exchange theirs."""
+    replace = replace_one(labels)
 
     @njit
     def move(state, rng):
         if rng.random() < 0.5:
             return exchange(state, rng)
-        state[int(rng.random() * len(state))] = int(rng.random() * labels)
-        return state
+        return replace(state, rng)
 
     return move
 
@@ -195,12 +206,7 @@ def committee(seats, people, seed):
                 total += friction[members[a], members[b]]
         return total
 
-    @njit
-    def replace_one(members, rng):
-        members[int(rng.random() * seats)] = int(rng.random() * people)
-        return members
-
-    return mc.Problem(start=np.arange(seats), energy=energy, move=replace_one)
+    return mc.Problem(start=np.arange(seats), energy=energy, move=replace_one(people))
 
 
 def balance(items, heaps, seed):

@@ -42,6 +42,16 @@ def test_a_quench_that_is_unfinished_or_wanders_or_gains_little_gets_less_heat(s
     assert next_temperature([stage(**sign)]) < next_temperature([stage()])
 
 
+def test_a_long_run_cools_further_and_has_no_cap():
+    def ends(**changes):  # level moves rule out trials
+        quench = stage(steps=240_000, level_share=0.01, **changes)
+        return [next_temperature([quench, *later]).temperature for later in ([], [stage(0.8999)])]
+
+    first, last = ends()
+    assert np.exp(1 / last - 1 / first) == pytest.approx(60, rel=0.25)
+    assert ends(fall=1.0) == [first, last]
+
+
 def test_trials_grow_hotter_while_the_chain_is_trapped_and_end_when_one_does_harm():
     stages, trials = [stage(relaxation_time=10.0)], []
     for energy in 0, 0, -5, -1:
