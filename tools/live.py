@@ -1,6 +1,8 @@
 """A Sphinx extension: puts Python in the site, for the exercises and the playground."""
 
 import hashlib
+import io
+import json
 import os
 import shutil
 import subprocess
@@ -8,13 +10,14 @@ import sys
 import tarfile
 import zipfile
 from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 from sphinx.application import Sphinx
 
 from tools.execution import ROOT
+from tools.wheel import PROJECT
 
 FOLDER = "_live"  # of the site
 MARKS = ("tag_exercise", "data-live")  # of a page that has live parts
@@ -28,6 +31,8 @@ RUNTIME = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
+#: The package's requirements that run as plain Python. They read files, save runs and repeat them.
+LIBRARIES = ("charset-normalizer", "cloudpickle", "filelock", "joblib")
 #: Each download's file, its SHA-256, and the command that fetches it.
 DOWNLOADS = {
     f"pyodide-{PYODIDE}.tgz": (
@@ -64,24 +69,52 @@ def downloads(build: Path) -> list[Path]:
     return [folder / name for name in DOWNLOADS]
 
 
+def python_sources() -> dict[str, bytes]:
+    """What the page imports, by its path: live/python, the package and its plain requirements."""
+    folder = ROOT / "live" / "python"
+    paths = {path.relative_to(folder): path for path in folder.rglob("*.py")}
+    paths |= {path.relative_to(ROOT): path for path in (ROOT / "mcsupport").rglob("*.py")}
+    for name in LIBRARIES:
+        for file in distribution(name).files or []:
+            if file.suffix == ".py" and "test" not in file.parts:
+                paths[Path(file)] = Path(file.locate())
+    sources = {name.as_posix(): path.read_bytes() for name, path in sorted(paths.items())}
+    # A saved run records the package's version.
+    return sources | {"mcsupport.dist-info/METADATA": f"Version: {PROJECT['version']}".encode()}
+
+
+@cache
+def own_files() -> tuple[str, dict[str, bytes]]:
+    """Our scripts and our Python, and a folder for them that is named after what they hold.
+
+    A browser that has cached another build can then never run a mixture of the two.
+    """
+    files = {path.name: path.read_bytes() for path in sorted((ROOT / "live" / "js").iterdir())}
+    # Pyodide and numpy lie outside, under their versions, and so stay cached from build to build.
+    files["addresses.js"] = (
+        f'export const PYODIDE = "../pyodide-{PYODIDE}/";\n'
+        f"export const ARCHIVES = {json.dumps([f'../numpy-{NUMPY}.zip', 'book.zip'])};\n"
+    ).encode()
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, source in python_sources().items():
+            archive.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)  # with no date
+    files["book.zip"] = packed.getvalue()
+    return hashlib.sha256(b"".join(files.values())).hexdigest()[:12], files
+
+
 def write_runtime(pyodide: Path, numpy: Path, target: Path) -> None:
     shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(ROOT / "live" / "js", target / "js")
-    shutil.copy(numpy, target / "numpy.zip")
-    (target / "pyodide").mkdir()
+    digest, files = own_files()
+    files = {f"{digest}/{name}": content for name, content in files.items()}
+    files[f"numpy-{NUMPY}.zip"] = numpy.read_bytes()
     with tarfile.open(pyodide) as archive:
         for name in RUNTIME:
             member = archive.extractfile(f"package/{name}")
             assert member is not None
-            (target / "pyodide" / name).write_bytes(member.read())
-    # charset-normalizer reads a reader's file. Its compiled parts have plain Python beside them.
-    packages = [ROOT / "mcsupport", Path(charset_normalizer.__file__).parent]
-    with zipfile.ZipFile(target / "book.zip", "w", zipfile.ZIP_DEFLATED) as book:
-        for path in (ROOT / "live" / "python").glob("*.py"):
-            book.write(path, path.name)
-        for package in packages:
-            for path in package.rglob("*.py"):
-                book.write(path, path.relative_to(package.parent))
+            files[f"pyodide-{PYODIDE}/{name.replace('.mjs', '.js')}"] = member.read()
+    for name, content in files.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (target / name).write_bytes(content)
 
 
 def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
@@ -92,8 +125,11 @@ def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
 def add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     site = Path(app.outdir)
     if any(mark in context.get("body", "") for mark in MARKS) and downloads(site.parent):
-        app.add_js_file(f"../{FOLDER}/js/start.js")
-        app.add_css_file(f"../{FOLDER}/js/live.css")
+        digest, files = own_files()
+        app.add_js_file(f"../{FOLDER}/{digest}/start.js")
+        for name in files:
+            if name.endswith(".css"):
+                app.add_css_file(f"../{FOLDER}/{digest}/{name}")
 
 
 def copy_files(app: Sphinx, error: Exception | None) -> None:

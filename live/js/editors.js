@@ -1,7 +1,9 @@
 // Text boxes whose code can be run: the exercises, and the playground's own problem.
 import { button, field, make, recipeBox, row, seedField, statusLine } from "./controls.js";
 import { COLORS, canvas, curve, scale } from "./drawing.js";
-import * as python from "./python.js";
+import { Python } from "./python.js";
+
+const python = new Python();
 
 /** Storage may be full or forbidden, and the editor should work all the same. */
 function withStorage(use) {
@@ -25,7 +27,11 @@ function editor(label, original, { extras = [], details = () => ({}), show = () 
     [start.ariaDisabled, halt.hidden, output.textContent] = ["true", false, ""];
     try {
       const onProgress = (words) => status.progress(words || "Running");
-      const answer = await python.ask("run", { source: text.value, ...details() }, onProgress);
+      const answer = await python.ask(
+        "readers_code.run",
+        { source: text.value, ...details() },
+        { onProgress },
+      );
       output.textContent = answer.text || "It ran, and printed nothing.";
       show(answer, text.value);
     } catch (error) {

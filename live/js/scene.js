@@ -1,6 +1,8 @@
 // Runs one of the playground's simulations: asks Python for a few more steps, again and again.
 import { button, make, recipeBox, row, seedField, statusLine } from "./controls.js";
-import * as python from "./python.js";
+import { Python } from "./python.js";
+
+export const python = new Python(); // not the editor's, so that stopping that one costs no scene
 
 const FRAME_MILLISECONDS = 22;
 const STUCK_MILLISECONDS = 3000; // after which Pause stops Python altogether
@@ -34,10 +36,14 @@ export function scene(box, name, { controls, pictures, begin, settings, draw }) 
         status.progress(text);
         askedAt = text ? Infinity : performance.now(); // loading may be slow, and is not stuck
       };
-      await python.ask("begin", { scene: name, seed: seed.value(), ...options }, heard);
+      await python.ask(
+        "scenes.begin",
+        { scene: name, seed: seed.value(), ...options },
+        { onProgress: heard },
+      );
     }
     askedAt = performance.now();
-    view = await python.ask("advance", { scene: name, settings: settings(steps), steps });
+    view = await python.ask("scenes.advance", { scene: name, settings: settings(steps), steps });
     const wanted = steps * Math.min(FRAME_MILLISECONDS / (performance.now() - askedAt), 2);
     steps = STEP_UNIT * Math.max(Math.round((steps + wanted) / 2 / STEP_UNIT), 3);
     requestAnimationFrame(paint);

@@ -1,8 +1,7 @@
 // A tour of the report's cities, of a reader's file, or of cities that the reader places.
 import { button, field, make, row, slider } from "./controls.js";
 import { COLORS, canvas } from "./drawing.js";
-import * as python from "./python.js";
-import { scene } from "./scene.js";
+import { python, scene } from "./scene.js";
 
 const STEPS_PER_STOP = 5000; // of the temperature's slider, when it anneals
 const LARGEST_FILE = 10 ** 6; // bytes
@@ -44,7 +43,7 @@ export function tour(box) {
     if (!file) return { move: move.value, points: placed };
     if (file.size > LARGEST_FILE) throw new Error("The page takes files of up to 1 MB.");
     const data = [...new Uint8Array(await file.arrayBuffer())];
-    await python.ask("store", { name: file.name, data }, onProgress);
+    await python.ask("scenes.store", { name: file.name, data }, { onProgress });
     return { move: move.value, file: file.name };
   }
 
@@ -60,7 +59,9 @@ export function tour(box) {
 
   async function download() {
     if (!running.hasBegun()) return running.status.say("Run it first.");
-    const href = URL.createObjectURL(new Blob([await python.ask("save", { scene: "Tour" })]));
+    const href = URL.createObjectURL(
+      new Blob([await python.ask("scenes.save", { scene: "Tour" })]),
+    );
     make("a", { href, download: "tour.csv" }).click();
   }
 

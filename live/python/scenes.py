@@ -175,3 +175,23 @@ spins = run.final_states[0]
 
     def view(self, has_new_settings: bool) -> dict[str, Any]:
         return {"spins": (self.scope["spins"] > 0).tolist()}
+
+
+running: dict[str, Any] = {}
+
+
+def begin(scene: str, **options: Any) -> None:
+    running[scene] = globals()[scene](**options)
+
+
+def advance(scene: str, settings: dict[str, float], steps: int) -> Any:
+    return running[scene].advance(settings, steps)
+
+
+def save(scene: str) -> Any:
+    return running[scene].saved()
+
+
+def store(name: str, data: list[int]) -> None:
+    """Put a reader's file in the worker's own folder, which exists only in memory."""
+    Path(Path(name).name).write_bytes(bytes(data))

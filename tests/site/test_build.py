@@ -18,7 +18,8 @@ def book(tmp_path):
     """A one-page book with the real configuration, and its own copy of the package."""
     for folder in ("mcsupport", "tools", "_static"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pyc*"))
-    shutil.copy(ROOT / "_config.yml", tmp_path)
+    for name in ("_config.yml", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path)
     (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: page\n")
     return tmp_path
 
