@@ -89,7 +89,8 @@ def feedback_optimized(run: Run) -> Floats:
     """Move the inner rungs toward the places where the flow of replicas is held up.
 
     Katzgraber and others make the density of rungs ``sqrt(|dg/dT| / dT)``, where g is
-    ``share_going_up``. Over one gap that adds up to ``sqrt(|dg|)``.
+    ``share_going_up``: the share of a rung's visitors that were last at the cold end. Over one gap
+    that adds up to ``sqrt(|dg|)``.
     """
     # Noise can make g rise, and a gap with no weight would lose its rungs for good.
     drops = np.maximum(-np.diff(share_going_up(run)), 0.01 / len(run.temperatures))

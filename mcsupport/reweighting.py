@@ -56,7 +56,7 @@ def reweight(run: Run) -> Reweighting:
 
 
 class Reweighting:
-    """What ``reweight`` returns. Each method takes a temperature, or an array of them.
+    """Results anywhere within a ladder. Each method takes a temperature, or an array of them.
 
     Errors come from a jackknife that leaves out the same stretch of time on all rungs, so they
     allow for autocorrelation, and for the correlation that swaps make between rungs. A method

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments, ladders, schedules
 from mcsupport.arguments import Floats, Seed
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.engine import observers
 from mcsupport.engine.checkpoints import Checkpoint
 from mcsupport.engine.interrupts import repeating_lost_interrupts
@@ -35,6 +36,7 @@ SWAP_SCHEMES = {
 }
 
 
+@with_shared_parameters
 def metropolis(
     problem: Problem,
     temperature: float,
@@ -54,36 +56,19 @@ def metropolis(
 
     Parameters
     ----------
-    problem
-        What to sample.
+    {problem}
     temperature
         In the units of the energy. At zero, only moves that cost nothing are made.
-    steps
-        How many moves to propose.
-    seed
-        The same seed gives the same run. None gives a new one each time.
-    start
-        A state to begin in, in place of ``problem.start``. It is not changed.
-    record_every
-        Steps between records. By default, the fewest that keep to 10,000 records. Recording never
-        changes the course of a run.
-    keep_states
-        Whether records hold states as well as energies. By default they do if a state is at most
-        32 numbers.
-    observe
-        Functions that turn a state into one number, by name: ``{"m": magnetization}``. Each record
-        gets their values, as ``run.observed["m"]``, so that large states need not be kept. Those
-        that carry ``numba.njit`` run compiled.
-    seconds
-        Without ``steps``, how long the run is to take, tuning included and compiling not. It then
-        depends on the clock, and does not repeat exactly. With ``steps``, a time limit.
-    target
-        Stop as soon as an energy this low is reached.
-    progress
-        Whether to show a bar. By default one appears after two seconds, in a terminal or notebook.
-    save
-        A file to keep the run in, for ``load``. It is written at the start, every so often, on
-        SIGTERM and at the end. An unfinished run that is already there is renamed, and not lost.
+    {steps}
+    {seed}
+    {start}
+    {record_every}
+    {keep_states}
+    {observe}
+    {seconds}
+    {target}
+    {progress}
+    {save}
 
     Returns
     -------
@@ -111,6 +96,7 @@ def metropolis(
     return job.carry_out(limits, save)
 
 
+@with_shared_parameters
 def anneal(
     problem: Problem,
     steps: int | None = None,
@@ -130,12 +116,21 @@ def anneal(
 
     Parameters
     ----------
+    {problem}
+    {steps}
     schedule
         The temperature of each stage, in order; see ``mcsupport.schedules``. The stages share the
         steps equally. By default the run quenches, reheats as far as its length allows, cools, and
         quenches again, steering by the moves that it sees. That takes no steps beyond ``steps``.
-    problem, steps, seed, start, record_every, keep_states, observe, seconds, target, progress, save
-        As for ``metropolis``.
+    {seed}
+    {start}
+    {record_every}
+    {keep_states}
+    {observe}
+    {seconds}
+    {target}
+    {progress}
+    {save}
 
     Raises
     ------
@@ -155,6 +150,7 @@ def anneal(
     return job.carry_out(limits, save)
 
 
+@with_shared_parameters
 def temper(
     problem: Problem,
     steps: int | None = None,
@@ -179,6 +175,7 @@ def temper(
 
     Parameters
     ----------
+    {problem}
     steps
         How many moves to propose to each chain, after any tuning.
     temperatures
@@ -197,10 +194,17 @@ def temper(
         turn. ``"one-pair"``: one pair at random, as in Hyman's report. ``"random-even-odd"``: the
         even or the odd pairs, by a coin toss. ``"sweep"``: all, from the cold end up. ``"none"``:
         the chains run independently.
+    {seed}
+    {start}
     starts
         One state for each of ``temperatures``, such as the ``final_states`` of an earlier run.
-    problem, seed, start, record_every, keep_states, observe, seconds, target, progress, save
-        As for ``metropolis``.
+    {record_every}
+    {keep_states}
+    {observe}
+    {seconds}
+    {target}
+    {progress}
+    {save}
 
     Raises
     ------
@@ -243,6 +247,7 @@ def temper(
     return job.carry_out(limits, save)
 
 
+@with_shared_parameters
 def resume(
     run: Run,
     *,
@@ -265,11 +270,14 @@ def resume(
     problem
         The run's problem, if the run has come without it: from ``repeat``, a pickle or ``load``.
     observe
-        Likewise, the functions that the run observed.
-    seconds, target, progress
-        Limits for this stretch, as for ``metropolis``. The earlier ones no longer apply.
-    save
-        As for ``metropolis``. By default, a run that was being saved goes on being saved.
+        The functions that the run observed, by name, if the run has come without them.
+    seconds
+        A time limit for this stretch. An earlier one no longer applies.
+    {target}
+        An earlier target no longer applies.
+    {progress}
+    {save}
+        By default, a run that was being saved goes on being saved.
 
     Raises
     ------

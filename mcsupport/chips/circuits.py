@@ -68,7 +68,10 @@ class Datapath:
 
 
 def datapath(seed: Seed) -> Datapath:
-    """A datapath. The seed decides which units feed which, and how far the shifters shift."""
+    """The stand-in for the 1983 paper's circuits: about 5,000 gates, on 98 chips.
+
+    The seed decides which units feed which, and how far the shifters shift.
+    """
     rng, builder = arguments.generator(seed), _Builder()
     for unit, (kind, number) in enumerate(UNITS):
         sources = _sources(kind, number, rng)

@@ -16,6 +16,7 @@ from mcsupport.chips.links import Level, renumbered
 from mcsupport.chips.netlist import Netlist
 from mcsupport.chips.refinement import refine
 from mcsupport.chips.splitting import largest_skew_of, nets_cut, partition
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.engine.job import Job, Limits
 from mcsupport.kernel.problem import Problem
 from mcsupport.kernel.run import Run
@@ -38,6 +39,7 @@ class Partition(NamedTuple):
     groups: Ints  # [cell of the next finer level] its cell on this one
 
 
+@with_shared_parameters
 def bisect(
     netlist: Netlist,
     imbalance: float = 0.02,
@@ -50,7 +52,7 @@ def bisect(
     """Divide a circuit in two, cutting few nets. ``best_state[cell]`` is 0 or 1.
 
     The start is one multilevel partition. Each step makes another, and recombines the two.
-    ``best_energy`` is ``nets_cut``, and the records are not Boltzmann samples.
+    ``best_energy`` is the weight of the nets cut, and the records are not Boltzmann samples.
 
     Parameters
     ----------
@@ -61,8 +63,8 @@ def bisect(
     steps
         How many steps to take, for a run that repeats exactly. By default 20, without ``seconds``.
         None are taken if the start cuts no net.
-    seed, progress
-        As for ``mcsupport.metropolis``.
+    {seed}
+    {progress}
 
     Raises
     ------

@@ -56,7 +56,7 @@ def crossings(netlist: Netlist, grid: Grid, sites: ArrayLike) -> tuple[Floats, F
 
 
 def wire_length(netlist: Netlist, grid: Grid, sites: ArrayLike) -> float:
-    """The sum of both histograms: half the perimeter of each net's bounding box, weighted."""
+    """Half the perimeter of each net's bounding box, times its weight, summed over the nets."""
     return float(np.concatenate(crossings(netlist, grid, sites)).sum())
 
 
@@ -74,8 +74,8 @@ def placement(
         ``(rows, columns)``. It may have more sites than there are cells.
     congestion, threshold
         The energy is the wire length, plus ``congestion`` times the square of the amount by which
-        each bin of ``crossings`` exceeds ``threshold``. By default the threshold is the mean bin
-        of a quick quench.
+        the wires across each line between rows or columns (its ``crossings``) exceed ``threshold``.
+        By default the threshold is their mean after a quick quench.
 
     Raises
     ------

@@ -28,7 +28,7 @@ def pins(netlist: Netlist, sides: ArrayLike) -> Floats:
 
 
 def partition(netlist: Netlist, imbalance: float = 0.02) -> Problem:
-    """The balanced partitions of a netlist as a problem. The energy is ``nets_cut``.
+    """The balanced partitions of a netlist as a problem. The energy is the weight of nets cut.
 
     Each side holds a half of the cells' weight, give or take ``imbalance``: 0.02 means 48 to 52 %.
     Any other state is forbidden, so every state of a run is within the balance. A move sends
@@ -69,7 +69,8 @@ def pin_partition(netlist: Netlist, penalty: float = 0.01) -> Problem:
     """Partitioning as Kirkpatrick, Gelatt and Vecchi pose it.
 
     The energy is the ``pins`` of both chips, plus ``penalty`` times the square of the difference
-    between their weights. Balance is encouraged, and not guaranteed as it is by ``partition``.
+    between their weights. A chip has a pin for each of its nets that is cut or leaves the circuit.
+    Balance is encouraged, and not guaranteed as it is by ``partition``.
     """
     require_netlist(netlist)
     penalty = arguments.number("penalty", penalty, zero_allowed=True)

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from mcsupport import arguments
 from mcsupport.arguments import Seed
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.engine.adapter import AdaptedProblem
 from mcsupport.engine.number_types import refuse_cut_fractions
 from mcsupport.engine.rules import returned
@@ -41,6 +42,7 @@ class Findings:
         return "\n".join(lines)
 
 
+@with_shared_parameters
 def check(problem: Problem, moves: int = 1000, *, start: Any = None, seed: Seed = 0) -> Findings:
     """Try a problem's moves, and recount the energy after each.
 
@@ -51,8 +53,8 @@ def check(problem: Problem, moves: int = 1000, *, start: Any = None, seed: Seed 
     ----------
     moves
         How many to try. A mistake that is rarer than that can slip through.
-    start, seed
-        As for ``metropolis``.
+    {start}
+    {seed}
 
     Raises
     ------

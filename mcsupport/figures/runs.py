@@ -49,7 +49,7 @@ def replica_paths(ax: Axes, run: Run, highlight: Iterable[int] = (0,)) -> None:
 
 
 def run_overview(run: Run) -> Figure:
-    """``draw_overview`` on a new figure; or for the run of ``infer``, ``draw_posterior``."""
+    """A new figure of a run's energies, schedule or rates, and cautions; or of a posterior."""
     with plt.rc_context(STYLE):
         figure = plt.figure(figsize=(7.2, 3.5 + 0.3 * len(run.cautions)))
         if hasattr(run, "bounds"):  # a Posterior: importing that class would load SciPy

@@ -10,6 +10,7 @@ import numpy as np
 
 from mcsupport import archive, arguments
 from mcsupport.arguments import Floats, Seed
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.engine.job import Limits
 from mcsupport.files import FilePath
 from mcsupport.inference.job import Account, Checkpoint, Job
@@ -19,6 +20,7 @@ from mcsupport.inference.priors import Priors
 from mcsupport.inference.sampler import FIRST_ROUND
 
 
+@with_shared_parameters
 def infer(
     log_likelihood: LogDensity,
     priors: Mapping[str, Any] | None = None,
@@ -58,8 +60,9 @@ def infer(
         Without ``steps``, how long to run. With ``steps``, a time limit.
     workers
         How many of joblib's workers call the likelihood. The result is the same for any number.
-    seed, progress, save
-        As for ``metropolis``.
+    {seed}
+    {progress}
+    {save}
     resume
         Whether to go on from the file ``save``, if there is one. A finished fit comes back as is.
 

@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Floats, Ints
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.tsp import inputs
 from mcsupport.tsp.metrics import METRICS, all_distances, distances, geometry_of
 
 LARGEST_TABLE = 500  # cities: a larger table outgrows the processor's cache, and is then no quicker
 
 
+@with_shared_parameters
 class Cities:
     """Places, and a way to measure between them.
 
@@ -23,11 +25,9 @@ class Cities:
     points
         [city, 2] The x and y of each city; on the globe, its latitude and longitude in degrees.
         Or a data frame with columns of those names, and perhaps one of names. They are copied.
-    metric
-        ``"euclidean"``, the default but for a frame with latitudes. ``"manhattan"``, the sum of
-        the distances in x and in y. ``"torus"``, Euclidean distance in the unit square with
-        opposite sides joined. ``"great-circle"``, in kilometers. ``"matrix"``, if ``points`` is a
-        table of distances. Or one of TSPLIB's, such as ``"EUC_2D"``.
+    {metric}
+        Or ``"matrix"``, if ``points`` is a table of distances. The default is ``"euclidean"``, but
+        for a frame with latitudes.
     names
         One for each city, for plots and saved tours.
 

@@ -43,9 +43,10 @@ def visit_nearest(tour: Ints, geometry: Geometry) -> None:
 
 
 def descend(cities: Cities, tour: ArrayLike, move: str = "reverse") -> Ints:
-    """Make the best of all moves until none helps. The result is in ``standard_form``.
+    """Make the best of all moves until none helps.
 
-    Unlike a quench this uses no random numbers, so every tour belongs to one minimum.
+    Unlike a quench this uses no random numbers, so every tour belongs to one minimum. The result is
+    in ``standard_form``: written from city 0 toward the lower of its two neighbors.
 
     Raises
     ------

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mcsupport import arguments
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.files import FilePath, read_lines
 from mcsupport.tsp.cities import Cities
 from mcsupport.tsp.io import tsplib
@@ -14,6 +15,7 @@ from mcsupport.tsp.metrics import METRICS
 MOST_LINES = 12_000_000  # room for the most cities, each followed by an empty row
 
 
+@with_shared_parameters
 def read(
     path: FilePath, *, metric: str | None = None, columns: Sequence[str | int] | None = None
 ) -> Cities:
@@ -24,8 +26,8 @@ def read(
 
     Parameters
     ----------
-    metric
-        As for ``Cities``, in place of what the file implies.
+    {metric}
+        By default, what the file implies.
     columns
         The two coordinates, x or latitude first, and before them the names if you like: as titles
         in the header, or as places counted from 0. For a table with no header, titles to give its

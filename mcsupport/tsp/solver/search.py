@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from mcsupport import arguments
 from mcsupport.arguments import Ints, Seed
+from mcsupport.docstrings import with_shared_parameters
 from mcsupport.engine.interrupts import Signals, interruptible
 from mcsupport.engine.job import Job, Limits
 from mcsupport.engine.progress import is_wanted
@@ -39,6 +40,7 @@ RESERVE, MOST_RESERVE, RESERVE_PER_CITY = 0.02, 0.15, 5e-7
 COMPILING = "Compiling the tour solver. This happens once on a machine, and takes about 15 s.\n"
 
 
+@with_shared_parameters
 def solve(
     cities: Cities,
     *,
@@ -68,8 +70,8 @@ def solve(
         ``seconds`` alone also along the way.
     start
         A tour to improve, in place of a greedy one.
-    seed, progress
-        As for ``mcsupport.metropolis``.
+    {seed}
+    {progress}
 
     Raises
     ------
