@@ -9,6 +9,9 @@ execute:
   timeout: 600
   stderr_output: error
 
+html:
+  favicon: _static/favicon.svg
+
 parse:
   myst_enable_extensions: [dollarmath]
 
@@ -20,12 +23,16 @@ sphinx:
     tools.ledger: .
     tools.replicas: .
     tools.citations: .
+    tools.glossary: .
     tools.pages: .
     tools.live: .
     tools.api: .
+    tools.scripts: .
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
+    html_context: {default_mode: auto}
+    html_domain_indices: false
     napoleon_attr_annotations: false
     napoleon_custom_sections: [[Fields, params_style]]
     napoleon_use_rtype: false

@@ -27,19 +27,19 @@ parts:
       - file: chapters/13-tours-at-scale
       - file: chapters/14-ising
       - file: chapters/15-fitting-a-model
-  - caption: The manual
-    chapters:
-      - file: docs/package
-      - file: docs/temperatures
-      - file: docs/analysis
-      - file: docs/tours
-      - file: docs/circuits
-      - file: docs/performance
-      - file: docs/building
-      - file: docs/teaching
-      - file: chapters/api
   - caption: Appendices
     chapters:
       - file: chapters/teaching
       - file: chapters/glossary
       - file: chapters/references
+      - file: docs/package
+        title: The package's manual
+        sections:
+          - file: docs/temperatures
+          - file: docs/analysis
+          - file: docs/tours
+          - file: docs/circuits
+          - file: docs/performance
+          - file: docs/building
+          - file: docs/teaching
+      - file: chapters/api

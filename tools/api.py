@@ -1,6 +1,8 @@
 """A Sphinx extension: writes the API reference from the package's public names and docstrings.
 
 `chapters/examples.toml` adds what each main function returns, and an example that the tests run.
+In the manual, a code span that names a public thing becomes a link to its entry. A page that says
+``<!-- names from mcsupport.tsp -->`` may write that module's names bare.
 """
 
 import inspect
@@ -12,9 +14,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 
 MARK = "<!-- the API reference -->"
+MANUAL = "docs/"
+NAMES_FROM = re.compile(r"<!-- names from ([\w.]+) -->")
+NAME_OR_CALL = re.compile(r"([\w.]+)(\(.*\))?", re.DOTALL)
 MODULES = (
     "", ".tsp", ".chips", ".landscapes", ".schedules", ".ladders", ".tuning", ".diagnostics",
     ".figures", ".course", ".course.check",
@@ -34,7 +41,8 @@ def public_names() -> dict[str, Any]:
 
 
 def section(module: str) -> str:
-    lines = [f"## {module}", "", inspect.getdoc(import_module(module)) or "", "", "```{eval-rst}"]
+    lines = [f"## {module}", "", "```{eval-rst}", f".. automodule:: {module}", ""]
+    lines += [".. currentmodule:: None", ""]
     for name, value in public_names().items():
         if name.rpartition(".")[0] == module:
             kind = "class" if inspect.isclass(value) else "function"
@@ -42,13 +50,38 @@ def section(module: str) -> str:
     return "\n".join([*lines, "```", ""])
 
 
+def full_name(word: str, module: str) -> str | None:
+    """The public thing that ``word`` names: in full, or from within ``module``.
+
+    A module needs its ``mc.``, since ``tuning`` and ``figures`` also name other things.
+    """
+    written = re.sub(r"^run\.", "Run.", re.sub(r"^mc\.", "mcsupport.", word))
+    if written in (f"mcsupport{end}" for end in MODULES):
+        return written
+    for name in (written, f"{module}.{written}", f"mcsupport.{written}"):
+        owner, _, member = name.rpartition(".")
+        if name in public_names() or hasattr(public_names().get(owner), member):
+            return name
+    return None
+
+
 def linked(word: str, within: str) -> str:
-    """A link, if ``word`` is a public name: in full, or in a module around the name ``within``."""
-    short = word.removeprefix("mc.").removeprefix("mcsupport.")
-    for module in (within.rpartition(".")[0], "mcsupport"):
-        if f"{module}.{short}" in public_names():
-            return f":py:obj:`{word} <{module}.{short}>`"
-    return f"``{word}``"
+    """A link, if ``word`` is a public name in the docstring of ``within``."""
+    name = full_name(word, within.rpartition(".")[0])
+    return f":py:obj:`{word} <{name}>`" if name else f"``{word}``"
+
+
+def link_manual(app: Sphinx, doctree: nodes.document) -> None:
+    if not app.env.docname.startswith(MANUAL):
+        return
+    declared = NAMES_FROM.search(Path(app.env.doc2path(app.env.docname)).read_text("utf-8"))
+    for code in list(doctree.findall(nodes.literal)):
+        span = NAME_OR_CALL.fullmatch(code.astext())
+        name = span and full_name(span[1], declared[1] if declared else "mcsupport")
+        if name and isinstance(code.parent, nodes.paragraph):
+            link = addnodes.pending_xref(refdomain="py", reftype="obj", reftarget=name)
+            code.parent.replace(code, link)
+            link += code
 
 
 def complete(app: Sphinx, kind: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
@@ -87,5 +120,6 @@ def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("sphinx.ext.napoleon")
     app.connect("source-read", fill_in)
+    app.connect("doctree-read", link_manual)
     app.connect("autodoc-process-docstring", complete, priority=400)
     app.connect("autodoc-skip-member", is_bare_field)
