@@ -1,9 +1,12 @@
-// Sliders for the explorers, and small aids for narrow screens. The pages read well without it.
+// Sliders for the explorers, and small aids for narrow screens and for a site on disk.
+// The pages read well without it.
 (() => {
   "use strict";
 
   const FRAME_MILLISECONDS = 450;
   const SMALLEST_EQUATION = 0.6; // of its natural size
+  const NUMBER = /[-−+]?\d+([.,]\d+)*(e[-+]?\d+)?( (%|[mnµ]?s|min|[kMG]i?B)(?!\w))?/.source;
+  const VALUE = new RegExp(`${NUMBER}( (±|×|to|of) ${NUMBER})*`, "g");
 
   const make = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
 
@@ -12,8 +15,7 @@
     const picture = box.parentElement.querySelector("img.explorer-picture");
     const reading = make("p", { className: "explorer-reading" });
     reading.setAttribute("aria-live", "polite");
-    const link = linkToItself(picture);
-    link.after(reading);
+    picture.closest(".enlarger").after(reading);
 
     const sliders = [];
     const key = () => sliders.map((slider) => slider.value).join("-");
@@ -32,7 +34,6 @@
     picture.addEventListener("load", () => {
       const shown = picture.currentSrc.match(/([\d-]+)\.webp$/)?.[1];
       if (shown) reading.textContent = readings[shown];
-      link.href = picture.currentSrc;
       picture.classList.toggle("is-loading", Boolean(shown) && shown !== key());
     });
     picture.addEventListener("error", () => {
@@ -81,12 +82,54 @@
     return button;
   }
 
-  // On a phone a figure's labels are small, so a tap opens it at its full size.
-  function linkToItself(picture) {
-    const link = make("a", { href: picture.src, className: "figure-link" });
-    picture.replaceWith(link);
-    link.append(picture);
-    return link;
+  // On a phone a figure's labels are small. A tap gives it its full size, in a window that scrolls
+  // sideways. It stays in the page, beside its caption and its sliders.
+  function offerToEnlarge(picture) {
+    const [box, pane] = [make("div", { className: "enlarger" }), make("div")];
+    const button = make("button", { type: "button", textContent: "Enlarge" });
+    picture.replaceWith(box);
+    pane.append(picture);
+    box.append(pane, button);
+    const toggle = (share) => {
+      const isLarge = box.classList.toggle("is-large");
+      button.textContent = isLarge ? "Shrink" : "Enlarge";
+      pane.tabIndex = isLarge ? 0 : -1;
+      pane.scrollLeft = share * (pane.scrollWidth - pane.clientWidth); // what was tapped stays put
+    };
+    picture.addEventListener("click", (event) => toggle(event.offsetX / picture.width));
+    button.addEventListener("click", () => toggle(0));
+  }
+
+  // A value such as "0.51 ± 0.02" stays on one line, and the table scrolls if it must.
+  function keepValuesWhole(table) {
+    const walker = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
+    const texts = [];
+    while (walker.nextNode()) texts.push(walker.currentNode);
+    for (const text of texts.filter((each) => !each.parentElement.closest(".math"))) {
+      for (const value of [...text.data.matchAll(VALUE)].reverse()) {
+        const range = new Range();
+        range.setStart(text, value.index);
+        range.setEnd(text, value.index + value[0].length);
+        range.surroundContents(make("span", { className: "value" }));
+      }
+    }
+  }
+
+  // The theme's drawers stay open over the text when a link leads within the page.
+  function closeDrawer(event) {
+    event.target.closest("a[href]")?.closest("dialog")?.close();
+  }
+
+  // From disk a browser ignores `download`, and would show a notebook as raw JSON.
+  function sayWhereFileIs(event) {
+    const link = event.target.closest("a[download]");
+    if (link?.protocol !== "file:") return;
+    event.preventDefault();
+    const path = decodeURIComponent(link.pathname).replace(/^\/(?=\w:)/, ""); // as in /C:/book
+    const note = make("p", { className: "file-note", role: "alert" });
+    note.append("This file is already on your disk: ", make("code", { textContent: path }));
+    document.querySelector(".file-note")?.remove();
+    (link.closest("p") ?? link).after(note);
   }
 
   function fitEquations() {
@@ -112,8 +155,9 @@
   }
 
   document.addEventListener("DOMContentLoaded", () => {
+    document.querySelectorAll(".cell_output img").forEach(offerToEnlarge);
     document.querySelectorAll(".explorer").forEach(explore);
-    document.querySelectorAll("img.figure-picture").forEach(linkToItself);
+    document.querySelectorAll("article table").forEach(keepValuesWhole);
     // MyST-NB names a fold "Toggle hidden content", so voice control can't find it by its words.
     for (const fold of document.querySelectorAll("details.hide > summary")) {
       fold.removeAttribute("aria-label");
@@ -126,4 +170,6 @@
     document.documentElement.dataset.ready = "true";
   });
   window.addEventListener("resize", fit);
+  document.addEventListener("click", closeDrawer);
+  document.addEventListener("click", sayWhereFileIs);
 })();

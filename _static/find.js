@@ -4,35 +4,54 @@
 
   const PROSE = "article :is(h2, h3, p, li:not(:has(p)), td, dt)";
   const SNIPPET = 120; // characters on either side of the match
+  const API = "chapters/api";
 
-  // The first element that holds the phrase, or else one of its words, and the words found.
+  // A search ignores quotation marks, hyphens and the like. A dot stays, for "Figure 5.2".
+  const wordsOf = (query) => query.match(/[\p{L}\p{N}_]+(\.[\p{L}\p{N}_]+)*/gu) ?? [];
+  const inARow = (words) =>
+    new RegExp(words.join("[^\\p{L}\\p{N}]+").replaceAll(".", "\\."), "iu");
+
+  // The first element that holds the phrase, or else one of its words, and the match in its text.
   function locate(page, query) {
     const blocks = [...page.querySelectorAll(PROSE)].filter((block) => !block.closest("nav"));
-    const phrase = query.trim().toLowerCase();
-    for (const wanted of [phrase, ...phrase.split(/\s+/).sort((a, b) => b.length - a.length)]) {
-      const block = blocks.find((each) => each.textContent.toLowerCase().includes(wanted));
-      if (block && wanted) return { block, wanted };
+    const words = wordsOf(query);
+    if (words.length === 0) return null;
+    const longestFirst = words.toSorted((a, b) => b.length - a.length);
+    for (const wanted of [words, ...longestFirst.map((word) => [word])].map(inARow)) {
+      const block = blocks.find((each) => wanted.test(each.textContent));
+      if (block) return { block, match: wanted.exec(block.textContent) };
     }
     return null;
   }
 
-  function summary(html, query) {
+  function excerpt(text, start = 0, length = SNIPPET) {
+    const [from, to] = [Math.max(start - SNIPPET, 0), start + length + SNIPPET];
+    return (from ? "…" : "") + text.slice(from, to) + (to < text.length ? "…" : "");
+  }
+
+  // A result with an anchor is a picture, a heading or an equation, and quotes its own words.
+  function summary(html, query, anchor) {
     const page = new DOMParser().parseFromString(html, "text/html");
-    page.querySelectorAll(".math, .headerlink").forEach((math) => math.replaceWith("…"));
-    const found = locate(page, query);
+    const target = page.getElementById(anchor.slice(1));
+    for (const each of page.querySelectorAll(".headerlink")) each.remove();
+    for (const each of page.querySelectorAll(".math")) each.replaceWith("…");
+    const own = target?.alt ?? target?.textContent.trim();
+    const match = locate(page, query)?.match;
     const context = Object.assign(document.createElement("p"), { className: "context" });
-    if (found) {
-      const text = found.block.textContent;
-      const at = text.toLowerCase().indexOf(found.wanted);
-      const [from, to] = [Math.max(at - SNIPPET, 0), at + found.wanted.length + SNIPPET];
-      context.textContent = (from ? "…" : "") + text.slice(from, to) + (to < text.length ? "…" : "");
-    }
+    if (target?.isConnected) context.textContent = excerpt(own);
+    else if (match) context.textContent = excerpt(match.input, match.index, match[0].length);
     return context;
   }
 
   function improveResults(results) {
     const query = new URLSearchParams(location.search).get("q") ?? "";
-    Search.makeSearchSummary = (html) => summary(html, query);
+    const search = Search.query;
+    Search.query = (typed) => search(wordsOf(typed).join(" "));
+    Search.makeSearchSummary = (html, _, anchor) => summary(html, query, anchor);
+    // The API's entries are found by name. As one page it has nearly every word, so it goes last.
+    Scorer.score = ([page, , anchor, , score]) => (page === API && !anchor ? 0 : score);
+    // An excerpt needs its page, which a browser refuses to fetch from disk.
+    DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = location.protocol !== "file:";
     new MutationObserver(() => {
       for (const link of results.querySelectorAll("a[href]")) {
         const address = new URL(link.href);
@@ -57,7 +76,11 @@
     if (results) improveResults(results);
   });
   window.addEventListener("load", () => {
-    const query = new URLSearchParams(location.search).get("find");
-    if (query) land(query);
+    const address = new URL(location.href);
+    const query = address.searchParams.get("find");
+    if (!query) return;
+    address.searchParams.delete("find"); // or a reload would land again
+    history.replaceState(null, "", address);
+    land(query);
   });
 })();

@@ -98,18 +98,27 @@ def address(site):
 
 @pytest.fixture
 def visit(browser, address):
-    """Opens a page. A request to another host, a missing file or an error fails the test."""
+    """Opens a page. A request to another host or one that fails, or an error, fails the test.
+
+    A test that causes a fault on purpose takes it out of ``page.faults``.
+    """
     faults, contexts = [], []
+
+    def note_failure(request):
+        # No fault: the page moved on or began a download, or the test has turned scripts off.
+        if request.failure not in ("net::ERR_ABORTED", "csp"):
+            faults.append(f"{request.url}: {request.failure}")
 
     def open_page(name, root=address, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
-        page.loaded = []
+        page.loaded, page.faults = [], faults
         outside = re.compile(r"^https?://(?!127\.0\.0\.1)")
         page.route(outside, lambda route: (faults.append(route.request.url), route.abort()))
         page.on("response", lambda reply: (page.loaded if reply.ok else faults).append(reply.url))
-        # The theme declares this name twice on every page, to no ill effect.
-        page.on("pageerror", lambda error: "THEBE" in error.message or faults.append(error.message))
+        page.on("requestfailed", note_failure)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.goto(f"{root}/chapters/{name}.html")
         if options.get("java_script_enabled", True):
             page.wait_for_selector("html[data-ready]")

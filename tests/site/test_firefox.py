@@ -24,8 +24,15 @@ def test_an_explorer_works_and_agrees_with_its_slider_after_back(address, firefo
     assert (until(firefox, reading) != first) == (position == "24")
 
 
+def test_the_glossary_lands_on_a_term(address, firefox):
+    firefox.navigate(f"{address}/chapters/glossary.html")
+    firefox.find_element(By.CSS_SELECTOR, "#term-jackknife a").click()
+    top = "document.querySelector('html[data-ready] a:target')?.getBoundingClientRect().top"
+    assert until(firefox, f"{top} > 0 && {top} < innerHeight")
+
+
 def test_a_search_lands_on_its_words(address, firefox):
-    firefox.navigate(f"{address}/search.html?q=detailed+balance")
+    firefox.navigate(f"{address}/search.html?q=%22detailed-balance%22")
     link = "document.querySelector('#search-results a[href*=\"01-\"][href*=find]')?.href"
     firefox.navigate(until(firefox, link))
     until(firefox, "window.scrollY > 0")

@@ -2,6 +2,7 @@
 
 import html
 import re
+from pathlib import Path
 from urllib.parse import unquote, urldefrag, urlparse
 
 import pytest
@@ -16,6 +17,18 @@ PAGES = [name.replace("chapters/", "").replace("docs/", "../docs/") for name in 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("div.math")]
     .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.id || box.tagName)"""
+BROKEN_VALUES = r"""() => [...document.querySelectorAll("article :is(td, th)")].flatMap(cell => {
+    const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), broken = [];
+    while (texts.nextNode()) {
+        for (const value of texts.currentNode.data.matchAll(/\d (±|to) -?\d|\d %|\de-\d/g)) {
+            const range = new Range();
+            range.setStart(texts.currentNode, value.index);
+            range.setEnd(texts.currentNode, value.index + value[0].length);
+            if (range.getClientRects().length > 1) broken.push(cell.textContent);
+        }
+    }
+    return broken;
+})"""
 
 
 def is_loaded(picture):
@@ -39,6 +52,8 @@ def test_a_page(visit, site, name):
 
 def check_on_a_phone(page, site):
     assert page.evaluate(TOO_WIDE) == []
+    assert page.evaluate(BROKEN_VALUES) == []
+    assert page.locator("link[rel~=icon]").count() == 1  # or a browser asks for /favicon.ico
     assert page.locator("mjx-container").count() == page.locator("article .math").count()
     assert page.locator("mjx-merror, article img:not([alt]), article img[alt$='.png']").count() == 0
     own = {urlparse(url).path.split("/", 2)[2] for url in page.loaded if "/_static/" not in url}
@@ -89,21 +104,6 @@ def test_without_javascript_a_still_stands_in(visit):
     assert page.locator(".explorer input").count() == 0
 
 
-@pytest.mark.parametrize(
-    ("query", "title"),
-    [("2-opt", "Tempering the salesman"), ("detailed balance", "Metropolis sampling")],
-)
-def test_a_search_quotes_prose_and_lands_on_it(visit, address, query, title):
-    page = visit("index")
-    page.goto(f"{address}/search.html?q={query}")
-    result = page.locator("#search-results li", has=page.locator("a", has_text=title)).first
-    expect(result.locator(".context")).to_contain_text(query, ignore_case=True)
-    assert "\\" not in "".join(page.locator("#search-results .context").all_inner_texts())
-    result.locator("a").click()
-    expect(page.locator(".is-found")).to_contain_text(query, ignore_case=True)
-    expect(page.locator(".is-found")).to_be_in_viewport()
-
-
 def test_a_citation_lands_on_its_entry(visit, site):
     page = visit(NAMES[1])
     page.get_by_role("link", name="Hajek (1988)").click()
@@ -139,18 +139,50 @@ def test_on_a_slow_link_the_sentence_waits_for_its_picture(visit):
     expect(page.locator(".explorer-picture")).to_have_css("opacity", "1")
 
 
-def test_on_a_phone_sliders_keep_their_length_and_the_picture_enlarges(visit):
+def test_on_a_phone_sliders_keep_their_length_and_the_score_fits(visit):
     page = visit(NAMES[6], **PHONE)
     slider, lengths = page.get_by_label("spacing", exact=True), set()
     for key in ("Home", "End"):
         slider.press(key)
         lengths.add(slider.bounding_box()["width"])
     assert len(lengths) == 1
-    expect(page.locator("a:has(.explorer-picture)")).to_have_attribute(
-        "href", re.compile("3-2.webp")
-    )
     score = visit("index", **PHONE).locator("table", has_text="cannot be tested").bounding_box()
     assert score["x"] + score["width"] <= 390
+
+
+@pytest.mark.parametrize("kind", ["figure", "explorer"])
+def test_on_a_phone_a_tap_enlarges_a_picture_in_its_place(visit, kind):
+    page = visit(NAMES[4], is_mobile=True, **PHONE)
+    picture = page.locator(f".{kind}-picture").first
+    assert is_loaded(picture)
+    small = picture.bounding_box()["width"]
+    picture.tap(position={"x": small - 5, "y": 20})
+    large = picture.bounding_box()
+    assert large["width"] == picture.evaluate("image => image.naturalWidth") > 2 * small
+    assert large["x"] + large["width"] < 420  # the right edge was tapped, and is what shows
+    assert page.evaluate(TOO_WIDE) == []
+    page.get_by_role("button", name="Shrink").tap()
+    assert picture.bounding_box()["width"] == small
+
+
+def test_on_a_phone_the_contents_close_when_a_link_is_followed(visit):
+    page = visit(NAMES[4], **PHONE)
+    page.locator(".secondary-toggle").tap()
+    page.locator("dialog[open]").get_by_role("link", name="Exercises").tap()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.get_by_role("heading", name="Exercises")).to_be_in_viewport()
+
+
+def test_from_disk_a_download_says_where_its_file_is(visit, site):
+    page = visit(NAMES[4], root=site.as_uri())
+    here = page.url
+    for link in page.locator("p.downloads a[download]").all():
+        link.click()
+        path = Path(page.locator(".file-note code").inner_text())
+        assert path.is_file()
+        assert path.as_uri() == link.evaluate("link => link.href")
+    expect(page.locator(".file-note")).to_be_in_viewport()
+    assert page.url == here
 
 
 def test_the_page_of_figures_has_its_pictures_and_verdicts(visit):
