@@ -10,6 +10,7 @@ from functools import partial
 
 import joblib
 import pytest
+from bs4 import BeautifulSoup
 
 import mcsupport as mc
 from tests.notebooks import CHAPTERS, ROOT
@@ -43,25 +44,28 @@ def source(tmp_path_factory):
     return folder
 
 
-def test_the_readme_and_downloaded_chapters_run_in_a_new_environment(source, site, tmp_path):
+def test_the_sites_wheel_runs_the_readme_and_the_downloads_in_a_new_environment(
+    source, site, tmp_path
+):
     example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), flags=re.S)[0]
-    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", source, cwd=tmp_path)
-    (wheel,) = tmp_path.glob("*.whl")
-    assert "mcsupport/py.typed" in (names := zipfile.ZipFile(wheel).namelist())
+    front_page = BeautifulSoup((site / "chapters/index.html").read_text(), "html.parser")
+    link = front_page.select_one("a[href$='.whl']")
+    names = zipfile.ZipFile(shutil.copy(site / "chapters" / link["href"], tmp_path)).namelist()
+    assert "mcsupport/py.typed" in names
     assert all(name.startswith("mcsupport") for name in names)
     run(sys.executable, "-m", "venv", "new", cwd=tmp_path)
     python = tmp_path / ("new/Scripts/python.exe" if os.name == "nt" else "new/bin/python")
     pip = partial(run, python, "-m", "pip", cwd=tmp_path)
-    for package, chapter in [
-        (wheel, site / "_handouts" / CHAPTERS[2].name),
-        (f"git+{source.as_uri()}", site / "_sources/chapters" / CHAPTERS[0].name),
-    ]:
-        pip("install", "-q", "--no-compile", package)
-        assert run(python, "-c", example, cwd=tmp_path).strip()
-        assert "sphinx" not in pip("list").lower()
-        pip("install", "-q", "--no-compile", "nbclient", "ipykernel")
-        run(python, "-c", RUN_NOTEBOOK, shutil.copy(chapter, tmp_path), cwd=tmp_path)
-        pip("uninstall", "-q", "-y", "mcsupport")
+    pip(*link.find_next("code").text.split()[1:], "-q", "--no-compile")  # the page's own line
+    assert "sphinx" not in pip("list").lower()
+    assert run(python, "-c", example, cwd=tmp_path).strip()
+    first, third = CHAPTERS[0].stem, CHAPTERS[2].stem
+    for name in first, f"{third}-student", f"assignments/{third}-assignment":
+        notebook = shutil.copy(site / f"_handouts/{name}.ipynb", tmp_path)
+        run(python, "-c", RUN_NOTEBOOK, notebook, cwd=tmp_path)
+    pip("uninstall", "-q", "-y", "mcsupport")
+    pip("install", "-q", "--no-compile", f"git+{source.as_uri()}")
+    assert run(python, "-c", example, cwd=tmp_path).strip()
 
 
 def test_a_dask_cluster_gives_the_serial_results():

@@ -17,12 +17,14 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from tools.execution import ROOT
+from tools.handouts.building import name_of, sheet_of
 from tools.wheel import PROJECT
 
 FOLDER = "_live"  # of the site
 MARKS = ("tag_exercise", "data-live")  # of a page that has live parts
 NOTICE_MARK = "<!-- if the live parts are left out -->"
 LEFT_OUT = "The live exercises and the playground were left out of this build"
+NO_SCRIPTS = "<noscript><p><b>This page needs JavaScript, which is turned off.</b></p></noscript>"
 PYODIDE, NUMPY = "314.0.8", "2.6.0"
 RUNTIME = (
     "pyodide.mjs",
@@ -118,18 +120,27 @@ def write_runtime(pyodide: Path, numpy: Path, target: Path) -> None:
 
 
 def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
-    if NOTICE_MARK in source[0] and not downloads(Path(app.outdir).parent):
-        source[0] = source[0].replace(NOTICE_MARK, f"**{LEFT_OUT}.** Build it with npm installed.")
+    if NOTICE_MARK in source[0]:
+        is_live = downloads(Path(app.outdir).parent)
+        notice = NO_SCRIPTS if is_live else f"**{LEFT_OUT}.** Build it with npm installed."
+        source[0] = source[0].replace(NOTICE_MARK, notice)
 
 
 def add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     site = Path(app.outdir)
-    if any(mark in context.get("body", "") for mark in MARKS) and downloads(site.parent):
-        digest, files = own_files()
-        app.add_js_file(f"../{FOLDER}/{digest}/start.js")
-        for name in files:
-            if name.endswith(".css"):
-                app.add_css_file(f"../{FOLDER}/{digest}/{name}")
+    if not any(mark in context.get("body", "") for mark in MARKS) or not downloads(site.parent):
+        return
+    digest, files = own_files()
+    address: dict[str, Any] = {"data-main": f"../{FOLDER}/{digest}/main.js"}
+    app.add_js_file(None, body=(ROOT / "live" / "start.js").read_text(), **address)
+    for name in files:
+        if name.endswith(".css"):
+            app.add_css_file(f"../{FOLDER}/{digest}/{name}")
+    chapter = Path(app.env.doc2path(page))
+    if chapter.suffix == ".ipynb" and (sheet := sheet_of(chapter)):
+        attributes = f'data-live="assignment" data-name="{name_of(chapter, "assignment")}.ipynb"'
+        data = json.dumps(sheet).replace("<", r"\u003c")  # so that nothing in it ends the script
+        context["body"] += f'<script type="application/json" {attributes}>{data}</script>'
 
 
 def copy_files(app: Sphinx, error: Exception | None) -> None:

@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from mcsupport.book.claims import PARTS
 from tools.execution import executed
 from tools.ledger import records
-from tools.strict_build import notebooks, results
+from tools.strict_build import frames_address, notebooks, results
 
 PICTURE, VERDICT = re.compile(r"<!-- picture ([\d.]+) -->"), re.compile(r"<!-- verdict (\S+) -->")
 
@@ -50,7 +50,7 @@ def on_site(app: Sphinx, image: bytes, number: str) -> str:
     (folder / f"figure-{number}.png").write_bytes(image)
     attributes = f'class="figure-picture" alt="Figure {number} of this book" loading="lazy"'
     size = f'width="{int.from_bytes(image[16:20])}" height="{int.from_bytes(image[20:24])}"'
-    picture = f'<img src="../_frames/figure-{number}.png" {attributes} {size}>'
+    picture = f'<img src="../{frames_address(app)}/figure-{number}.png" {attributes} {size}>'
     return f'<div class="cell_output">{picture}</div>'
 
 

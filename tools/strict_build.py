@@ -17,6 +17,11 @@ def results(app: Sphinx) -> Path:
     return Path(app.config.nb_execution_cache_path)
 
 
+def frames_address(app: Sphinx) -> str:
+    """The site's folder of frames. Its name is new in each build, so no cached picture is shown."""
+    return f"_frames/{app.config.sources_digest[:12]}"
+
+
 def notebooks(app: Sphinx) -> list[Path]:
     """The pages that are notebooks."""
     paths = (Path(app.env.doc2path(page)) for page in sorted(app.env.found_docs))
@@ -42,6 +47,7 @@ def compute(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
 
 def setup(app: Sphinx) -> None:
     sources = sources_digest(Path(app.srcdir))  # now, since they may be edited during the build
+    app.add_config_value("sources_digest", sources, "")
     stamp(Path(app.outdir)).unlink(missing_ok=True)
 
     def mark_as_built(app: Sphinx, error: Exception | None) -> None:

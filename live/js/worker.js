@@ -6,21 +6,22 @@ const here = (path) => new URL(path, import.meta.url).href;
 const fail = (error) => postMessage({ failure: error.message.trim().split("\n").pop() });
 let [requestId, printed] = [null, 0];
 
-// Pyodide hangs without a word if a download fails, or if the host knows no type for .wasm.
+// Pyodide hides a download that fails, and hangs if the host knows no type for .wasm.
+function reported(error) {
+  fail(error);
+  throw error;
+}
 const [plainFetch, instantiate] = [fetch, WebAssembly.instantiateStreaming];
 globalThis.fetch = async (address, options) => {
   const reply = await plainFetch(address, options).catch(() => null);
   if (reply?.ok) return reply;
-  throw new Error(`${String(address).split("/").pop()} could not be fetched`);
+  reported(new Error(`${String(address).split("/").pop()} could not be fetched`));
 };
 WebAssembly.instantiateStreaming = async (reply, imports) => {
-  try {
-    const headers = { "Content-Type": "application/wasm" };
-    return await instantiate(new Response((await reply).body, { headers }), imports);
-  } catch (error) {
-    fail(error);
-    throw error;
-  }
+  const typed = new Response((await reply).body, {
+    headers: { "Content-Type": "application/wasm" },
+  });
+  return instantiate(typed, imports).catch(reported);
 };
 
 function output() {

@@ -1,64 +1,88 @@
 """Runs what a reader has typed, and reports as a notebook would."""
 
 import ast
-import io
 import linecache
-import math
+import os
+import sys
 import traceback
+from collections.abc import Iterable
 from contextlib import redirect_stderr, redirect_stdout
+from types import ModuleType
 from typing import Any
 
-import numpy as np
+import plotting
 
 import mcsupport as mc
+from mcsupport.course.verdicts import Verdict
 
-FILE = "<your code>"
-MOST_OUTPUT = 20_000  # characters
-MOST_POINTS = 600  # of a trace
+Cell = tuple[str, str]  # its name, and its code
+OWN = "your code"
+MOST_TRACES = 8
+NOT_HERE = (
+    "The page has numpy, mcsupport and a small plt, and this needs {}. Do without it, or install"
+    " the package as the book's front page says."
+)
 
-
-class Output(io.StringIO):
-    """Keeps only the start, so that printing in an endless loop can't fill the memory."""
-
-    def write(self, text: str) -> int:
-        super().write(text[: max(MOST_OUTPUT - self.tell(), 0)])
-        return len(text)
-
-
-def run(source: str, seed: int = 1) -> dict[str, Any]:
-    """What the code prints, then its last value or its error; and a trace, if that is a Run."""
-    scope = {"math": math, "np": np, "mc": mc, "course": mc.course, "seed": seed}
-    linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
-    output, value = Output(), None
-    with redirect_stdout(output), redirect_stderr(output):
-        try:
-            value = last_value(source, scope)
-            ending = "" if value is None else repr(value)[:MOST_OUTPUT]
-        except (Exception, SystemExit) as error:
-            ending = described(error)
-    traces = []
-    if isinstance(value, mc.Run):
-        traces = value.energies[:8, :: value.energies.shape[1] // MOST_POINTS + 1].tolist()
-    return {"text": output.getvalue() + ending, "traces": traces}
+if sys.platform == "emscripten":  # which has no matplotlib, yet a sheet must run here as at home
+    sys.modules["matplotlib"] = ModuleType("matplotlib")
+    sys.modules["matplotlib.pyplot"] = plotting
 
 
-def last_value(source: str, scope: dict[str, Any]) -> Any:
-    module = ast.parse(source, FILE)
-    last = module.body[-1] if module.body else None
-    if not isinstance(last, ast.Expr):
-        return exec(compile(module, FILE, "exec"), scope)
-    module.body.pop()
-    exec(compile(module, FILE, "exec"), scope)
-    return eval(compile(ast.Expression(last.value), FILE, "eval"), scope)
+def run(source: str, before: Iterable[Cell] = (), after: Iterable[Cell] = ()) -> dict[str, Any]:
+    """Runs ``source`` between other cells, of which the earlier ones show nothing."""
+    scope: dict[str, Any] = {"__name__": "__main__"}
+    failure = ""
+    try:
+        with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
+            try:
+                for cell in before:
+                    run_cell(*cell, scope)
+            finally:
+                plotting.take_all()
+        for cell in [(OWN, source), *after]:
+            run_cell(*cell, scope)
+    except BaseException as error:
+        failure = described(error)
+    return {"error": failure, "plots": [axes.picture() for axes in plotting.take_all()]}
+
+
+def run_cell(name: str, source: str, scope: dict[str, Any]) -> None:
+    """Shows the value of the last line, and a check's verdict wherever it stands."""
+    file = f"<{name}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    statements = ast.parse(source, file).body
+    for statement in statements:
+        if not isinstance(statement, ast.Expr):
+            exec(compile(ast.Module([statement], []), file, "exec"), scope)
+            continue
+        value = eval(compile(ast.Expression(statement.value), file, "eval"), scope)
+        if isinstance(value, Verdict) or (statement is statements[-1] and value is not None):
+            print(repr(value))
+            if isinstance(value, mc.Run):
+                plot_energies(value)
+
+
+def plot_energies(run: mc.Run) -> None:
+    axes = plotting.figure()
+    for chain, energies in enumerate(run.energies[:MOST_TRACES]):
+        axes.plot(
+            run.record_steps, energies, label=f"chain {chain}" if len(run.energies) > 1 else ""
+        )
+    axes.set(xlabel="step", ylabel="energy")
 
 
 def described(error: BaseException) -> str:
     """The error, after the reader's own line that led to it."""
-    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == FILE]
-    if isinstance(error, SyntaxError) and error.filename == FILE:
-        lines, message = [error.lineno], f"SyntaxError: {error.msg}"
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+        message = f"{type(error).__name__}: {error.msg}"
+    elif isinstance(error, ModuleNotFoundError) and error.name:
+        message = NOT_HERE.format(error.name)  # Pyodide's own advice is of no use here
     else:
         message = "".join(traceback.format_exception_only(error)).strip()
-    if not lines or lines[-1] is None:
-        return message
-    return f"Line {lines[-1]}: {linecache.getline(FILE, lines[-1]).strip()}\n{message}"
+    for file, number in reversed(places):
+        if file.startswith("<") and number and (line := linecache.getline(file, number).strip()):
+            where = "Line" if file == f"<{OWN}>" else f"In {file[1:-1]}, line"
+            return f"{where} {number}: {line}\n{message}"
+    return message

@@ -1,6 +1,7 @@
-"""The package in the page: the exercises and the playground, in Chromium."""
+"""The package in the page: its editors, in Chromium."""
 
 import io
+import re
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -19,17 +20,15 @@ from tools.handouts.versions import tagged
 LOADING = {"timeout": 90_000}
 
 
-@pytest.fixture
-def page_of(site, visit):
-    if not (site / live.FOLDER).exists():
-        pytest.skip("the site was built without npm")
-    return visit
+def box_of(page, label="Your code"):
+    return page.locator(".live", has=page.get_by_label(label, exact=True))
 
 
 def answer_to(box, source):
     box.locator("textarea").fill(source)
-    box.get_by_role("button", name="Run").click()
-    expect(box.get_by_role("log")).not_to_be_empty(**LOADING)
+    run = box.get_by_role("button", name="Run")
+    run.click()
+    expect(run).to_be_enabled(**LOADING)
     return box.get_by_role("log").text_content()
 
 
@@ -42,7 +41,7 @@ def printed_at_home(source):
 def test_an_exercise_from_first_try_to_pass(page_of):
     page = page_of(CHAPTERS[4].stem)
     assert not any("pyodide" in url or url.endswith(".zip") for url in page.loaded)
-    box = page.locator(".live")
+    box = box_of(page)
     stub = box.get_by_label("Your code").input_value()
     box.get_by_role("button", name="Run").click()
     expect(box.locator("progress")).to_be_visible()
@@ -58,19 +57,37 @@ def test_an_exercise_from_first_try_to_pass(page_of):
     assert answer_to(box, "print('<img src=x onerror=alert(1)>')").startswith("<img")
     assert box.locator("img").count() == 0
 
+    assert "this needs scipy. Do without it" in answer_to(box, "from scipy import optimize")
+
     box.locator("textarea").fill("while True: print('again')")
     box.get_by_role("button", name="Run").click()
+    expect(box.get_by_role("log")).to_contain_text("The rest is not shown")
     box.get_by_role("button", name="Stop").click()
-    expect(box.get_by_role("log")).to_have_text("Stopped.")
-    assert writing("return table[tour, np.roll(tour, 1)].sum()").startswith("Passed")
+    expect(box.get_by_role("log")).to_have_text(re.compile(r"^again.*Stopped\.$", re.DOTALL))
+    right = stub.replace("raise NotImplementedError", "return table[tour, np.roll(tour, 1)].sum()")
+    right += "\nprint('A later line.')"
+    assert re.fullmatch(r"Passed\..*\nA later line\.\n", answer_to(box, right))
+    page.on("dialog", lambda dialog: dialog.accept())
+    box.get_by_role("button", name="Start over").click()
+    expect(box.get_by_role("log")).to_be_hidden()
+    expect(box.locator("textarea")).to_have_value(stub)
+    box.locator("textarea").fill(right)
     page.reload()
-    expect(box.locator("textarea")).to_have_value(
-        stub.replace("raise NotImplementedError", "return table[tour, np.roll(tour, 1)].sum()")
-    )
+    expect(box.locator("textarea")).to_have_value(right)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"), [(CHAPTERS[0].stem, "Your code"), ("playground", "Your problem")]
+)
+def test_code_that_a_released_page_kept_is_still_there(page_of, name, label):
+    page, key = page_of(name), f"/html/chapters/{name}.html {label}"
+    page.evaluate("key => localStorage.setItem(key, 'mc.anneal, seed, course, math.pi')", key)
+    page.reload()
+    expect(page.get_by_label(label)).to_have_value("mc.anneal, seed, course, math.pi")
 
 
 def test_every_chapters_solution_passes_its_check_in_the_browser(page_of):
-    box = page_of(CHAPTERS[0].stem).locator(".live")
+    box = box_of(page_of(CHAPTERS[0].stem))
     for path in CHAPTERS:
         stub, solved = (
             tagged(nbformat.read(path, 4), tag).source for tag in ("exercise", "solution")
@@ -80,12 +97,14 @@ def test_every_chapters_solution_passes_its_check_in_the_browser(page_of):
 
 
 def test_every_shipped_file_is_valid_on_the_pages_older_python(page_of):
-    source = """import pathlib, sys, mcsupport, scenes
-files = [*pathlib.Path(mcsupport.__file__).parent.rglob("*.py"), pathlib.Path(scenes.__file__)]
-print(sys.version_info[:2], len([compile(file.read_bytes(), file, "exec") for file in files]))
+    source = """import pathlib, sys
+files = pathlib.Path("/book").rglob("*.py")
+ours = [file for file in files if not file.parts[2].startswith("numpy")]
+print(sys.version_info[:2], len([compile(file.read_bytes(), file, "exec") for file in ours]))
 """
-    box, files = page_of(CHAPTERS[0].stem).locator(".live"), [*ROOT.glob("mcsupport/**/*.py")]
-    assert answer_to(box, source).strip() == f"(3, 14) {len(files) + 1}"
+    box, files = box_of(page_of(CHAPTERS[0].stem)), live.python_sources()
+    count = sum(name.endswith(".py") for name in files)
+    assert answer_to(box, source).strip() == f"(3, 14) {count}"
     assert "SyntaxError" in answer_to(box, "lazy import json")  # which is new in 3.15
 
 
@@ -98,73 +117,25 @@ for problem in (*problems, mc.chips.placement(netlist, (4, 4)), mc.chips.partiti
         print(f"{run.best_energy:.10g} {run.energies.mean():.10g}", run.temperatures.round(7)[-3:])
 """
     assert numba.extending.is_jitted(mc.landscapes.hyman().propose)
-    in_browser = answer_to(page_of(CHAPTERS[0].stem).locator(".live"), source)
+    in_browser = answer_to(box_of(page_of(CHAPTERS[0].stem)), source)
     assert in_browser.strip() == printed_at_home(source)
 
 
-def played(box, *changes):
-    """Runs a scene through some changes of its controls, and checks its recipe at home."""
-    result = box.locator(".live-result")
-    if not box.get_by_role("button", name="Pause").count():
-        box.get_by_role("button", name="Run").click()
-    expect(result).not_to_be_empty(**LOADING)
-    for change in changes:
-        change()
-        box.page.wait_for_timeout(500)
-    box.get_by_role("button", name="Pause").click()
-    expect(box.get_by_role("button", name="Run")).to_be_visible()
-    box.page.wait_for_timeout(100)
-    recipe = box.locator(".live-recipe pre").text_content()
-    assert printed_at_home(recipe) == result.text_content()
-    assert len(set(box.locator("canvas").first.screenshot())) > 200
-    return recipe
-
-
-def test_each_scene_runs_on_a_phone_and_repeats_at_home(page_of, tmp_path, monkeypatch):
-    page = page_of("playground", color_scheme="dark", **PHONE)
-    wells, tour, ising, own = (
-        page.locator(f"[data-live={name}]") for name in ("wells", "tour", "ising", "own-problem")
-    )
-
-    def cooler(box):
-        return lambda: box.get_by_label("temperature").press("PageDown")
-
-    formula = wells.get_by_label("energy of x")
-    formula.fill("log(x)")
-    formula.press("Enter")
-    expect(wells.get_by_role("status")).to_contain_text("must be a number at x = -2", **LOADING)
-    formula.fill("8 * (x^2 - 1)^2 + x")
-    formula.press("Enter")
-    assert "(x ** 2 - 1)" in played(
-        wells, cooler(wells), lambda: wells.get_by_label("step").press("End")
-    )
-    ising.get_by_label("seed").fill("7")
-    assert "default_rng(7)" in played(ising, cooler(ising))
-    tour.get_by_label("anneal").check()
-    assert "report_cities" in played(tour, cooler(tour))
-
-    for x, y in [(20, 20), (200, 30), (100, 250)]:
-        tour.locator("canvas").tap(position={"x": x, "y": y})
-    for key in ("ArrowUp", "Enter"):
-        tour.locator("canvas").press(key)
-    tour.get_by_label("move").select_option("exchange")
-    assert "[0.5, 0.55]" in " ".join(played(tour, cooler(tour)).split())
-
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "trip's.csv").write_bytes(
-        "name;lat;lon\nKöln;50,9;7\nB;52,5;13\nC;48;11\n".encode("cp1252")
-    )
-    tour.get_by_label("cities from a file").set_input_files("trip's.csv")
-    assert "trip's.csv" in played(tour, cooler(tour))
-    with page.expect_download() as download:
-        tour.get_by_role("button", name="Download").click()
-    assert sorted(mc.tsp.read(download.value.path()).names) == ["B", "C", "Köln"]
-
+def test_a_problem_of_ones_own_runs_on_a_phone_and_repeats_at_home(page_of):
+    page = page_of("playground", **PHONE)
+    own = box_of(page, "Your problem")
     summary = answer_to(own, own.locator("textarea").input_value())
-    expect(own.locator("canvas")).to_be_visible()
+    expect(own.get_by_alt_text("energy against step")).to_be_visible()
     assert "best energy" in summary
     assert summary.startswith(printed_at_home(own.locator(".live-recipe pre").text_content()))
     assert page.evaluate(TOO_WIDE) == []
+
+    source = """def best(seed):
+    mc.anneal(mc.landscapes.hyman(), 500, seed=seed).save(f"{seed}.npz")
+    return mc.load(f"{seed}.npz").best_energy
+print(*mc.repeat(best, [1, 2]))"""
+    at_home = [mc.anneal(mc.landscapes.hyman(), 500, seed=seed).best_energy for seed in (1, 2)]
+    assert [*map(float, answer_to(own, source).split())] == pytest.approx(at_home)
 
 
 def test_from_a_disk_the_page_says_how_to_serve_it(page_of, site):

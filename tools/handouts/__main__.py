@@ -9,6 +9,7 @@ from tools.execution import CHAPTERS, ROOT, execute_missing, results_folder
 from tools.freshness import sources_digest, stamp
 from tools.handouts import answers, building
 from tools.handouts.class_lists import read_class_list
+from tools.wheel import build_wheel
 
 HANDOUTS = ROOT / "_build" / "handouts"
 
@@ -38,6 +39,7 @@ def main() -> None:
     for ours in ("source", "instructor"):
         shutil.rmtree(HANDOUTS / "instructor" / "course" / ours, ignore_errors=True)
     building.build_student_files(CHAPTERS, results, HANDOUTS / "student")
+    build_wheel(HANDOUTS / "student")
     if has_solutions:
         building.build_instructor_files(CHAPTERS, results, HANDOUTS / "instructor")
     building.build_book(ROOT, results, HANDOUTS)

@@ -1,6 +1,7 @@
 """The student's and the instructor's version of a chapter, and the one that nbgrader marks by."""
 
 import copy
+import hashlib
 import inspect
 import re
 from types import ModuleType
@@ -8,12 +9,17 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
+from tools.wheel import how_to_install
+
 SOLUTION = re.compile(r"<details><summary>Solution</summary>(.*?)</details>", re.DOTALL)
 ROOM = "<!-- room to work -->"
 INSIDE_LINK = re.compile(r"\[([^]]*)\]\((?!https?:)[^)\s]*\.(?:md|ipynb)[^)]*\)")
+MANUAL_LINK = re.compile(r"\[([^]]*)\]\(\.\./docs/[^)]*\)")
+ON_THE_SITE = r"\1 (on the book's website)"
 POINTS = {"graded-code": 5, "graded-answer": 3, "graded-words": 2}
 MARKED = "# The instructor's tests for this part go here."
 PRIVATE = "> **Instructor's copy, with solutions. Do not hand it out.**"
+UNWRITTEN = "*Double-click here, and write your answer in place of this.*"
 HEADING = "## Assignment"
 NAME = "<!-- a place for a name -->"
 IMPORTS = """import matplotlib.pyplot as plt
@@ -44,7 +50,16 @@ def for_reading(chapter: NotebookNode) -> NotebookNode:
     notebook.cells = [cell for cell in notebook.cells if "remove-cell" not in tags(cell)]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = INSIDE_LINK.sub(r"\1", cell.source)
+            text = MANUAL_LINK.sub(ON_THE_SITE, cell.source)
+            cell.source = INSIDE_LINK.sub(r"\1", text)
+    return notebook
+
+
+def for_download(version: NotebookNode) -> NotebookNode:
+    """With the line that says how to install the package, just above the first code."""
+    notebook = copy.deepcopy(version)
+    first = next(k for k, cell in enumerate(notebook.cells) if cell.cell_type == "code")
+    notebook.cells.insert(first, v4.new_markdown_cell(how_to_install(), id="how-to-install"))
     return notebook
 
 
@@ -72,6 +87,9 @@ def assignment_sheet(chapter: NotebookNode, number: int) -> NotebookNode:
     title = title.replace(HEADING, f"# Assignment {number}")
     heading.source = f"{title}\n\n{NAME}\n\n{about}\n{text}"
     notebook.cells = [heading, v4.new_code_cell(IMPORTS, id="imports"), *rest]
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
     return notebook
 
 
@@ -99,8 +117,11 @@ def _after(cell: NotebookNode, part: str) -> list[NotebookNode]:
     """What follows a part of the assignment: the cell that tests it, or cells to answer it in."""
     if part == "graded-words":
         work = _mark(v4.new_code_cell("# Your code for part (c)."), f"{part}-code", solution=True)
-        words = v4.new_markdown_cell("*Double-click here, and write your answer in place of this.*")
-        added = [work, _mark(words, part, solution=True, points=POINTS[part])]
+        words = _mark(v4.new_markdown_cell(UNWRITTEN), part, solution=True, points=POINTS[part])
+        # nbgrader's checksum of the blank cell, by which Validate sees that it is still blank.
+        summed = f"{UNWRITTEN}markdownTrueTrueFalse{part}{POINTS[part]:.1f}".encode()
+        words.metadata.nbgrader["checksum"] = hashlib.md5(summed).hexdigest()
+        added = [work, words]
     else:
         _mark(cell, part, solution=True)
         given = f"function={_function_in(cell)}" if part == "graded-code" else "STUDENT_ID, answer"
