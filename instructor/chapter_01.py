@@ -8,7 +8,6 @@ the faster, since it accepts every move at least as often.
 from typing import Any
 
 import numpy as np
-import scipy
 
 from mcsupport import course
 
@@ -17,17 +16,24 @@ SOLUTION = "transitions"
 
 def transitions(energies: Any, proposals: Any, temperature: float) -> Any:
     changes = energies[None, :] - energies[:, None]
-    moves = proposals * scipy.special.expit(-changes / temperature)
+    moves = proposals / (1 + np.exp(changes / temperature))
     return moves + np.diag(1 - moves.sum(axis=1))
 
 
 def reference(own_lengths: Any, own_proposals: Any) -> Any:
     step = transitions(own_lengths, own_proposals, 0.3)
     crowd = np.linalg.matrix_power(step, 10)[own_lengths.argmax()]
-    return np.abs(crowd - scipy.special.softmax(-own_lengths / 0.3)).sum() / 2
+    weights = np.exp(-own_lengths / 0.3)
+    return np.abs(crowd - weights / weights.sum()).sum() / 2
 
 
-def cases() -> list[Any]:
+def cases() -> dict[str, list[Any]]:
     tours, lengths = course.all_tours(course.cities_for("marking", 5))
-    three = np.array([16.0, 14.0, 18.0]), (1 - np.eye(3)) / 2, 2.0
-    return [three, (lengths, course.reversal_proposals(tours), 0.2)]
+    return {
+        "three states that all propose each other": [
+            (np.array([16.0, 14.0, 18.0]), (1 - np.eye(3)) / 2, 2.0)
+        ],
+        "states that propose only some of the others": [
+            (lengths, course.reversal_proposals(tours), 0.2)
+        ],
+    }

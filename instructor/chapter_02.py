@@ -26,15 +26,20 @@ def evolve(chances: Any, energies: Any, proposals: Any, schedule: Any) -> Any:
 
 def reference(own_energies: Any, own_proposals: Any) -> Any:
     even = np.full(len(own_energies), 1 / len(own_energies))
-    schedule = mc.schedules.geometric(0.5, 0.02, stages=3000)
+    schedule = mc.schedules.geometric(0.5, 0.02, stages=500)
     return evolve(even, own_energies, own_proposals, schedule) @ own_energies
 
 
-def cases() -> list[Any]:
+def cases() -> dict[str, list[Any]]:
     tours, lengths = course.all_tours(course.cities_for("marking", 5))
     last, others = np.array([0.0, 0, 1]), (1 - np.eye(3)) / 2
-    return [
-        (last, np.array([16.0, 14, 18]), others, np.array([4.0, 1.0])),
-        (last, np.array([16.0, 18, 16]), others, np.zeros(1)),  # a level move at T = 0
-        (np.full(12, 1 / 12), lengths, course.reversal_proposals(tours), np.array([1, 0.1, 0])),
-    ]
+    even, reversals = np.full(12, 1 / 12), course.reversal_proposals(tours)
+    return {
+        "three states, at two temperatures in turn": [
+            (last, np.array([16.0, 14, 18]), others, np.array([4.0, 1.0]))
+        ],
+        "a level move at T = 0": [(last, np.array([16.0, 18, 16]), others, np.zeros(1))],
+        "a schedule that ends at zero, and states that propose only some of the others": [
+            (even, lengths, reversals, np.array([1, 0.1, 0]))
+        ],
+    }

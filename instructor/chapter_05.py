@@ -1,7 +1,7 @@
 """In (a), city 0 must be left out of the spanning tree. A call to a library's spanning tree passes
 the hidden tests, and should cost two points.
 
-In (c), give one point for the four numbers. The 1-tree is usually the better of the two bounds.
+In (c), give one point for the three numbers. The 1-tree is usually the better of the two bounds.
 Give one for the promise: the annealed tour's gap to the optimum is at most its gap to the bound.
 """
 
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mcsupport import course
+from mcsupport.tsp import Cities
 
 SOLUTION = "one_tree"
 
@@ -28,5 +29,13 @@ def reference(own_table: Any) -> Any:
     return one_tree(own_table)
 
 
-def cases() -> list[Any]:
-    return [(course.distance_table(course.cities_for("marking", size)),) for size in (3, 7, 40)]
+def cases() -> dict[str, list[Any]]:
+    def tables(*sizes: int) -> list[Any]:
+        return [(course.distance_table(course.cities_for("marking", size)),) for size in sizes]
+
+    hub = np.array([[0.0, 0], [1, 0], [0, 1.1], [-1.2, 0], [0, -1.3]])
+    return {
+        "three cities, the fewest that make a tour": tables(3),
+        "a city 0 that lies in the middle of the others": [(course.distance_table(Cities(hub)),)],
+        "cities scattered at random": tables(7, 40),
+    }

@@ -1,8 +1,9 @@
 """In (a), the usual slips are to miss stretches that straddle the end of the list, and to try only
-one way around. The hidden tests compare lengths, so any form of the same tour passes.
+one way around. A tour passes wherever it starts, and whichever way it runs.
 
-In (c), give one point for the gain on each set, with an interval over the sets. Give one for
-testing the result with reversals, and finding that a carry can open new chances for them.
+In (c), give one point for the mean gain, with an interval over the sets. It is about half a
+percent. More than half of the sets gain nothing, so the interval may reach zero. Give one for
+testing the result with reversals: in about one set of five, a carry opens a new chance for them.
 """
 
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 from mcsupport import course, tsp
 
 SOLUTION = "best_carry"
+FORM = tsp.standard_form
 
 
 def best_carry(tour: Any, table: Any) -> Any:
@@ -36,10 +38,18 @@ def reference(own_tour: Any, own_table: Any) -> Any:
     return own_table[own_tour, np.roll(own_tour, 1)].sum()
 
 
-def measure(result: Any, tour: Any, table: Any) -> float:
-    return tsp.Cities.from_matrix(table).length(result)
-
-
-def cases() -> list[Any]:
+def cases() -> dict[str, list[Any]]:
     rng, table = np.random.default_rng(6), course.distance_table(course.cities_for("marking", 12))
-    return [(rng.permutation(12), table) for _ in range(30)]
+    angles = np.sort(rng.uniform(0, 2 * np.pi, 12))
+    ring = course.distance_table(tsp.Cities(np.column_stack([np.cos(angles), np.sin(angles)])))
+    forward = np.array([0, 1, 2, 6, 7, 8, 9, 3, 4, 5, 10, 11])
+    backward = np.array([0, 1, 2, 6, 7, 8, 9, 5, 4, 3, 10, 11])
+    return {
+        "a tour that no move shortens": [(np.arange(12), ring)],
+        "a stretch that is best put back the same way around": [(forward, ring)],
+        "a stretch that is best turned around": [(backward, ring)],
+        "a stretch that straddles the end of the list": [
+            (np.roll(forward, shift), ring) for shift in (3, 4)
+        ],
+        "random tours, which many moves shorten": [(rng.permutation(12), table) for _ in range(30)],
+    }

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-import mcsupport as mc
 from mcsupport import course
 
 SOLUTION = "ranks_needed"
@@ -20,14 +19,18 @@ def ranks_needed(tour: Any, table: Any) -> Any:
     return np.minimum(ranks[tour, following], ranks[following, tour])
 
 
-def reference(own_cities: Any, own_table: Any) -> Any:
-    tour = mc.tsp.optimum(own_cities)
-    return np.average(ranks_needed(tour, own_table), weights=own_table[tour, np.roll(tour, -1)])
+def reference(own_tour: Any, own_table: Any) -> Any:
+    lengths = own_table[own_tour, np.roll(own_tour, -1)]
+    return np.average(ranks_needed(own_tour, own_table), weights=lengths)
 
 
-def cases() -> list[Any]:
+def cases() -> dict[str, list[Any]]:
     rng = np.random.default_rng(8)
-    return [
+    few, many = (
         (rng.permutation(size), course.distance_table(course.cities_for("marking", size)))
         for size in (4, 25)
-    ]
+    )
+    return {
+        "a tour that takes the cities in the order of their numbers": [(np.arange(25), many[1])],
+        "tours that take the cities in a random order": [few, many],
+    }

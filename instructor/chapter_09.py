@@ -8,14 +8,19 @@ depends on its number of pins, which leaves a move as cheap as before.
 from typing import Any
 
 import numpy as np
-import scipy
 
 SOLUTION = "wire_bounds"
 
 
 def wire_bounds(pins: Any) -> Any:
     table = np.abs(pins[:, None] - pins[None, :]).sum(axis=2)
-    return np.ptp(pins, axis=0).sum(), scipy.sparse.csgraph.minimum_spanning_tree(table).sum()
+    tree, outside = 0.0, list(range(1, len(pins)))
+    reach = table[0]  # from the tree to each pin
+    while outside:
+        pin = outside.pop(reach[outside].argmin())
+        tree += reach[pin]
+        reach = np.minimum(reach, table[pin])
+    return np.ptp(pins, axis=0).sum(), tree
 
 
 def reference(own_nets: Any) -> Any:
@@ -23,5 +28,10 @@ def reference(own_nets: Any) -> Any:
     return upper / lower
 
 
-def cases() -> list[Any]:
-    return [(np.random.default_rng(size).random((size, 2)),) for size in (2, 3, 12)]
+def cases() -> dict[str, list[Any]]:
+    two, three, twelve = (np.random.default_rng(size).random((size, 2)) for size in (2, 3, 12))
+    return {
+        "a net of two pins": [(two,)],
+        "a net of three pins": [(three,)],
+        "a net of many pins, whose tree branches": [(twelve,)],
+    }

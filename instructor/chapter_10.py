@@ -25,10 +25,14 @@ def minima_cuts(nets: Any, cells: int) -> Any:
 
 
 def reference(own_nets: Any) -> Any:
-    return np.mean(minima_cuts(own_nets, 14))
+    return np.mean(minima_cuts(own_nets, 12))
 
 
-def cases() -> list[Any]:
+def cases() -> dict[str, list[Any]]:
     rng = np.random.default_rng(10)
     ring = [[cell, (cell + 1) % 6] for cell in range(6)]
-    return [(ring, 6), ([rng.permutation(10)[: 2 + k % 2].tolist() for k in range(16)], 10)]
+    mixed = [rng.permutation(10)[: 2 + k % 2].tolist() for k in range(16)]
+    return {
+        "a ring of cells, in which neighboring states have equal cuts": [(ring, 6)],
+        "random nets of two and of three cells": [(mixed, 10)],
+    }

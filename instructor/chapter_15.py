@@ -10,7 +10,6 @@ cancels out of it, while the evidence is that very normalization.
 from typing import Any
 
 import numpy as np
-import scipy
 
 SOLUTION = "polynomial_evidence"
 
@@ -18,7 +17,8 @@ SOLUTION = "polynomial_evidence"
 def polynomial_evidence(x: Any, y: Any, noise: float, degree: int) -> Any:
     powers = np.vander(x, degree + 1)
     covariance = powers @ powers.T + noise**2 * np.eye(len(x))
-    return scipy.stats.multivariate_normal(np.zeros(len(x)), covariance).logpdf(y)
+    _, log_determinant = np.linalg.slogdet(2 * np.pi * covariance)
+    return -(y @ np.linalg.solve(covariance, y) + log_determinant) / 2
 
 
 def reference(own_x: Any, own_y: Any) -> Any:
@@ -26,6 +26,10 @@ def reference(own_x: Any, own_y: Any) -> Any:
     return np.exp(line - constant)
 
 
-def cases() -> list[Any]:
+def cases() -> dict[str, list[Any]]:
     x, y = np.random.default_rng(15).normal(size=(2, 30))
-    return [(x[:1], y[:1], 1.0, 0), (x[:6], y[:6], 0.5, 1), (x, y + x**2, 0.1, 3)]
+    return {
+        "a constant, and a single measurement": [(x[:1], y[:1], 1.0, 0)],
+        "a straight line, and a few measurements": [(x[:6], y[:6], 0.5, 1)],
+        "a cubic, and data so unlikely that Z itself underflows": [(x, y + x**2, 0.1, 3)],
+    }

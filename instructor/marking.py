@@ -1,11 +1,13 @@
-"""The hidden tests that nbgrader runs, and each student's reference answers."""
+"""The hidden tests that nbgrader runs, and each student's reference answers.
 
-import copy
+Students read a failed test's message and traceback in their feedback. So a message holds no right
+value, and no error passes through a solution's code.
+"""
+
 import importlib
 import inspect
-import io
 from collections.abc import Callable
-from contextlib import redirect_stderr
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,6 +16,9 @@ import numpy as np
 
 import mcsupport as mc
 from mcsupport import course
+from mcsupport.course.examples import agrees, result_of
+from mcsupport.course.handing_in import PLACEHOLDER_ID
+from mcsupport.course.verdicts import Hint
 
 ANSWER_TOLERANCE = 1e-3  # relative: twice what rounding to four digits can lose
 FUNCTION_TOLERANCE = 1e-6  # unless the assignment says otherwise
@@ -37,19 +42,8 @@ def reference(chapter: int, set_up: str, student_id: str) -> float:
 
 def mark_function(chapter: int, function: Callable[..., Any]) -> None:
     """Raises AssertionError unless ``function`` agrees with the solution on every case."""
-    module = assignment(chapter)
-    solution = getattr(module, module.SOLUTION)
-    measure = getattr(module, "measure", lambda result, *case: result)
-    tolerance = getattr(module, "TOLERANCE", FUNCTION_TOLERANCE)
-    for number, case in enumerate(module.cases(), 1):
-        # nbgrader gives no points for a cell that writes to stderr, as a harmless warning does.
-        with redirect_stderr(io.StringIO()):
-            given, right = (
-                np.asarray(measure(each(*copy.deepcopy(case)), *case), dtype=float)
-                for each in (function, solution)
-            )
-        agrees = given.shape == right.shape and np.allclose(given, right, tolerance, 1e-9)
-        assert agrees, f"wrong on hidden case {number}"
+    if feedback := _function_feedback(assignment(chapter), function):
+        raise AssertionError(feedback)
 
 
 def mark_answer(chapter: int, set_up: str, answer: Any, typed_id: str) -> None:
@@ -57,8 +51,64 @@ def mark_answer(chapter: int, set_up: str, answer: Any, typed_id: str) -> None:
     # nbgrader works in autograded/<student>/<assignment>, so a borrowed id gains nothing.
     folder = Path.cwd().parent
     student_id = folder.name if folder.parent.name == "autograded" else typed_id
-    assert answer is not None, "there is no answer"
-    with redirect_stderr(io.StringIO()):
-        answer, right = np.asarray(answer, float).item(), reference(chapter, set_up, student_id)
-    tolerance = answer_tolerance(chapter)
-    assert abs(answer - right) <= tolerance * abs(right), f"{answer} is wrong for {student_id}"
+    if feedback := _answer_feedback(chapter, set_up, answer, student_id, typed_id):
+        raise AssertionError(feedback)
+
+
+def _function_feedback(module: ModuleType, function: Callable[..., Any]) -> str:
+    """How the function does on each kind of case; or nothing, if it is right on all."""
+    try:
+        faults = {
+            kind: next(filter(None, (_fault(module, function, case) for case in cases)), "")
+            for kind, cases in module.cases().items()
+        }
+    except NotImplementedError:
+        return "Your function is not written yet."
+    if not any(faults.values()):
+        return ""
+    lines = [
+        f"Wrong for {kind}. {fault}" if fault else f"Right for {kind}."
+        for kind, fault in faults.items()
+    ]
+    return "\n".join(["Your function does not pass every kind of case.", *lines])
+
+
+def _fault(module: ModuleType, function: Callable[..., Any], case: tuple[Any, ...]) -> str:
+    try:
+        result = result_of(function, case)
+    except Hint as hint:
+        return str(hint)
+    right = result_of(getattr(module, module.SOLUTION), case)
+    tolerance = getattr(module, "TOLERANCE", FUNCTION_TOLERANCE)
+    if agrees(result, right, tolerance, getattr(module, "FORM", np.asarray)):
+        return ""
+    if result.shape != right.shape:
+        shape = f"an array of {' × '.join(map(str, result.shape))}" if result.ndim else "one number"
+        return f"It gave {shape}, which is the wrong shape."
+    return "It gave a wrong value." if np.isfinite(result).all() else "It gave NaN or infinity."
+
+
+def _answer_feedback(chapter: int, set_up: str, answer: Any, student_id: str, typed_id: str) -> str:
+    """What is wrong with the answer; or nothing, if it is right."""
+    if answer is None:
+        return "There is no answer: it is still None."
+    try:
+        number = np.asarray(answer, float).item()
+    except TypeError, ValueError:
+        return f"The answer should be one number, and this {type(answer).__name__} is not."
+    if not np.isfinite(number):
+        return "The answer is NaN or infinity."
+
+    def fits(right: float) -> bool:
+        return bool(abs(number - right) <= answer_tolerance(chapter) * abs(right))
+
+    if fits(right := reference(chapter, set_up, student_id)):
+        return ""
+    wrong = f"{number:.6g} is wrong for the id {student_id!r}."
+    if any(number == float(f"{right:.{digits}g}") for digits in (2, 3)):
+        return f"{wrong} It is rounded too far: give at least four significant digits."
+    for other_id in typed_id, PLACEHOLDER_ID:
+        with suppress(ValueError):  # what was typed may be no id at all
+            if fits(reference(chapter, set_up, other_id)):
+                return f"{wrong} It is the answer for STUDENT_ID = {other_id!r}."
+    return f"{wrong} If part (a) is right, read again what (b) asks for."
