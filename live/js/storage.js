@@ -19,6 +19,7 @@ export function kept(name, onChange = () => {}) {
 
   /** Whether it could be kept. */
   function set(text) {
+    if (text === last) return true; // writing back another tab's text could undo its next key
     try {
       localStorage.setItem(key, text);
       last = text;

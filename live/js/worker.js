@@ -55,6 +55,7 @@ async function load() {
   for (const archive of archives) python.unpackArchive(archive, "zip", { extractDir: "/book" });
   python.runPython("import importlib; importlib.invalidate_caches(); import numpy");
   postMessage({ progress: "Loading mcsupport (3 of 3)" });
+  python.setStdin({ stdin: () => null });
   python.setStdout(output());
   python.setStderr(output());
   return python.pyimport("bridge").answer;

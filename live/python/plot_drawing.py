@@ -46,14 +46,14 @@ class Axis:
         return self.pixels[0] + share * (self.pixels[1] - self.pixels[0])
 
     def ticks(self) -> Any:
-        """Up to five round values: powers of ten, if a logarithmic axis has room for two."""
+        """Up to seven round values: powers of ten, if a logarithmic axis has room for two."""
         low, high = sorted([self.low, self.high])
         if self.is_log and len(powers := np.arange(np.ceil(low), np.floor(high) + 1)) > 1:
-            return 10 ** powers[:: -(len(powers) // -5)]
+            return 10 ** powers[:: -(len(powers) // -7)]
         if self.is_log:
             low, high = 10**low, 10**high
-        steps = 10 ** np.floor(np.log10((high - low or 1) / 5)) * np.array([1, 2, 5, 10])
-        step = steps[np.argmax(steps >= (high - low) / 5)]
+        steps = 10 ** np.floor(np.log10((high - low or 1) / 6)) * np.array([1, 2, 5, 10])
+        step = steps[np.argmax(steps >= (high - low) / 6)]
         return step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) + 0  # and not -0
 
 

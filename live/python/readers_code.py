@@ -24,8 +24,9 @@ NOT_HERE = (
 )
 
 if sys.platform == "emscripten":  # which has no matplotlib, yet a sheet must run here as at home
-    sys.modules["matplotlib"] = ModuleType("matplotlib")
-    sys.modules["matplotlib.pyplot"] = plotting
+    matplotlib = ModuleType("matplotlib")
+    vars(matplotlib).update(pyplot=plotting)
+    sys.modules.update({"matplotlib": matplotlib, "matplotlib.pyplot": plotting})
 
 
 def run(source: str, before: Iterable[Cell] = (), after: Iterable[Cell] = ()) -> dict[str, Any]:
@@ -51,12 +52,13 @@ def run_cell(name: str, source: str, scope: dict[str, Any]) -> None:
     file = f"<{name}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     statements = ast.parse(source, file).body
+    shown = [] if source.rstrip().endswith(";") else statements[-1:]
     for statement in statements:
         if not isinstance(statement, ast.Expr):
             exec(compile(ast.Module([statement], []), file, "exec"), scope)
             continue
         value = eval(compile(ast.Expression(statement.value), file, "eval"), scope)
-        if isinstance(value, Verdict) or (statement is statements[-1] and value is not None):
+        if isinstance(value, Verdict) or (statement in shown and value is not None):
             print(repr(value))
             if isinstance(value, mc.Run):
                 plot_energies(value)
@@ -78,7 +80,8 @@ def described(error: BaseException) -> str:
         places.append((error.filename or "", error.lineno))
         message = f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, ModuleNotFoundError) and error.name:
-        message = NOT_HERE.format(error.name)  # Pyodide's own advice is of no use here
+        # Pyodide's own advice, to install it, is of no use here.
+        message = NOT_HERE.format(error.name.partition(".")[0])
     else:
         message = "".join(traceback.format_exception_only(error)).strip()
     for file, number in reversed(places):

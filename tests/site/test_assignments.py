@@ -40,7 +40,7 @@ def test_the_model_answer_runs_in_the_page_and_gives_the_marked_number(page_of, 
     checked, answer = solve(page_of(chapter.stem), chapter, "s0042")
     assert checked.startswith("Passed")
     set_up = versions.set_up_of(nbformat.read(chapter, 4))
-    marking.mark_answer(int(chapter.name[:2]), set_up, float(answer), "s0042")
+    marking.mark_answer(int(chapter.name[:2]), set_up, float(answer.split()[-1]), "s0042")
 
 
 @needs_solutions
@@ -88,6 +88,7 @@ def test_work_survives_a_stop_a_second_tab_a_reload_and_another_machine(page_of,
     tab.goto(page.url)
     tab.get_by_label(WORDS).fill("from the second tab")
     page.get_by_label("Your student id").fill("007")
+    assert "answer must be one finite number" in answer_to(b, "answer = 1, 2")
     a.locator("textarea").fill("x = 1\nx / 0")
     assert answer_to(b, "answer = 2").startswith("In part (a), line 2: x / 0\nZeroDivisionError")
     a.locator("textarea").fill("print('not shown')")
