@@ -24,7 +24,11 @@ NOT_DEGREES = r"m|s|w|(min|sec|hem|dir)\w*|dms?|ns|ew|south|west|sign|ref|rad(ia
 HEMISPHERES = ({"n", "s", "north", "south"}, {"e", "w", "o", "east", "west"})
 #: What a column of names may be called, the best first.
 NAMES = ("name|(city|place|town|stop)name", "city|place|town|label|location|site|stop|station|zone")
-ADVICE = "Give each coordinate as one signed decimal number; if it is, choose it with columns="
+#: A message says how to mend the table, and only after these words what a program can do instead.
+#: The playground, which has no options, cuts it off here.
+IN_PYTHON = "In Python there is another way."
+OR_CHOOSE = f"{IN_PYTHON} Choose with columns="
+ADVICE = f"Give each coordinate as one signed decimal number, and delete the rest. {OR_CHOOSE}"
 IDS = "id|[a-z]+id|node|index|no|nr|number"
 
 
@@ -119,16 +123,20 @@ def _only_pair(header: list[str], metric: str | None) -> list[int]:
         if all(places):
             found[system] = plainest
     if len(found) == 2 and metric is None:
-        raise ValueError("there are both x and y, and latitude and longitude: choose with columns=")
+        raise ValueError(
+            f"there are both x and y, and latitude and longitude: delete one pair. {OR_CHOOSE}"
+        )
     system = coordinate_names(metric) if len(found) == 2 else next(iter(found))
     if not found[system]:
         titles = [title for title, axis in zip(header, axes, strict=True) if axis in system]
-        raise ValueError(f"the columns {titles} are not one plain pair: choose with columns=")
+        raise ValueError(
+            f"the columns {titles} are not one plain pair: keep two, in the same units. {OR_CHOOSE}"
+        )
     x, y = found[system][0]
     for title, extra in zip(header, extras, strict=True):
         if system == PLANE and matching(_words(title), "z") and extra <= extras[x]:
             raise ValueError(
-                f"there is a column {title}, and cities are flat: choose with columns="
+                f"there is a column {title}, and cities are flat: delete it. {OR_CHOOSE}"
             )
     return [x, y]
 

@@ -109,9 +109,9 @@ def _first_city(
         elif len(fields) == width:
             asked = list(wanted) or "x and y, or latitude and longitude"
             raise ValueError(
-                f"row {row.line}: the header {fields} does not name {asked}. Name the two columns"
-                " with columns=, and add metric='great-circle' if they are latitude and longitude."
-                f" {FOR_DISTANCES}"
+                f"row {row.line}: the header {fields} does not name {asked}: change its titles."
+                f" {columns.IN_PYTHON} Name the two columns with columns=, and add"
+                f" metric='great-circle' if they are latitude and longitude. {FOR_DISTANCES}"
             )
         elif has_names and row.line + 1 in lines_of_cities and lines[row.line - 1].endswith(mark):
             raise ValueError(
@@ -149,7 +149,8 @@ def _titles_for(cities: list[list[str]], metric: str | None, wanted: Wanted) -> 
         titles[numeric.pop(0)] = "id"
     if len(numeric) != 2:
         raise ValueError(
-            f"there are {len(numeric)} columns of numbers and no header. Give the places of the two"
+            f"there are {len(numeric)} columns of numbers and no header: add one that names x and"
+            f" y, or latitude and longitude. {columns.IN_PYTHON} Give the places of the two"
             f" coordinates, counting from 0, with columns=. {FOR_DISTANCES}"
         )
     titles[numeric[0]], titles[numeric[1]] = wanted or coordinate_names(metric)
