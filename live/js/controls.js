@@ -18,19 +18,34 @@ export function field(text, control, ...rest) {
   return make("div", { className: "live-field" }, label, control, ...rest);
 }
 
-/** A slider whose stops are in a fixed ratio. */
-export function slider(text, low, high, first, stops = 60) {
-  const input = make("input", { type: "range", max: stops });
+export const inFull = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 6 });
+
+export const evenStops = (low, high, gap) =>
+  Array.from({ length: Math.round((high - low) / gap) + 1 }, (_, k) =>
+    Number((low + k * gap).toFixed(6)),
+  );
+
+/** Round numbers in a nearly fixed ratio, twenty to each factor of ten. */
+export function ratioStops(low, high) {
+  const powers = evenStops(Math.log10(low), Math.log10(high), 1 / 20);
+  return powers.map((power) => Number((10 ** power).toPrecision(2)));
+}
+
+/** A slider over some rising numbers. Its value is the one that it shows, wherever that was set. */
+export function slider(text, stops, first) {
+  const input = make("input", { type: "range", max: stops.length - 1 });
   const shown = make("span", { className: "live-value" });
-  const value = () => Number((low * (high / low) ** (input.value / stops)).toPrecision(3));
-  const describe = () => {
-    shown.textContent = value();
-    input.setAttribute("aria-valuetext", value());
-  };
-  input.value = Math.round((stops * Math.log(first / low)) / Math.log(high / low));
-  input.addEventListener("input", describe);
-  describe();
-  return { element: field(text, input, shown), input, value, describe };
+  let current;
+
+  function set(value) {
+    const gaps = stops.map((stop) => Math.abs(stop - value));
+    [current, input.value] = [value, gaps.indexOf(Math.min(...gaps))];
+    shown.textContent = input.ariaValueText = inFull(value);
+  }
+
+  input.addEventListener("input", () => set(stops[input.value]));
+  set(first);
+  return { element: field(text, input, shown), input, value: () => current, set };
 }
 
 export function seedField() {

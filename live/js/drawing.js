@@ -33,6 +33,12 @@ export function canvas(description, aspect) {
       pen.arc(...at(x, y), radius * devicePixelRatio, 0, 2 * Math.PI);
       pen.fill();
     },
+    ring(x, y, color, radius) {
+      Object.assign(pen, { strokeStyle: ink(color), lineWidth: 2 * devicePixelRatio });
+      pen.beginPath();
+      pen.arc(...at(x, y), radius * devicePixelRatio, 0, 2 * Math.PI);
+      pen.stroke();
+    },
     box(x, y, width, height, color) {
       pen.fillStyle = ink(color);
       const size = [width * element.width, height * element.height];
@@ -44,6 +50,13 @@ export function canvas(description, aspect) {
       pen.fillText(words, ...at(x, y));
     },
   };
+}
+
+/** A canvas under a title, and over a caption that a screen reader can read too. */
+export function panel(title, description, aspect) {
+  const [picture, caption] = [canvas(description, aspect), make("p")];
+  const figure = make("div", {}, make("strong", {}, title), picture.element, caption);
+  return { picture, caption, element: Object.assign(figure, { className: "live-panel" }) };
 }
 
 /** A function that maps the range of the values onto the span from `bottom` to `top`. */

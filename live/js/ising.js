@@ -1,27 +1,29 @@
 // The Ising lattice, with a slider for its temperature.
-import { slider } from "./controls.js";
-import { COLORS, canvas } from "./drawing.js";
+import { evenStops, inFull, slider } from "./controls.js";
+import { COLORS, panel } from "./drawing.js";
 import { scene } from "./scene.js";
 
 export function ising(box) {
-  const heat = slider("temperature", 1, 5, 2.27);
-  const picture = canvas("The lattice of spins", 1);
+  const heat = slider("temperature", evenStops(1, 5, 0.01), 2.27);
+  const lattice = panel("The spins", "The lattice of spins", 1);
 
-  function draw({ spins }) {
-    const size = 1 / spins.length;
-    picture.clear();
-    spins.forEach((line, i) => {
+  function draw(view) {
+    lattice.picture.clear();
+    if (!view) return;
+    lattice.caption.textContent = `${inFull(view.steps)} steps, T = ${view.temperature}`;
+    view.spins.forEach((line, i) => {
+      const size = 1 / line.length;
       line.forEach((isUp, j) => {
-        picture.box(j * size, i * size, size, size, isUp ? COLORS.green : "#e6e9ec");
+        lattice.picture.box(j * size, i * size, size, size, isUp ? COLORS.green : "#e6e9ec");
       });
     });
   }
 
-  scene(box, "Ising", {
+  scene(box, "ising", {
     controls: [heat.element],
-    pictures: [picture],
-    begin: () => ({}),
-    settings: () => ({ T: heat.value() }),
+    panels: [lattice],
+    options: () => ({}),
+    temperature: heat.value,
     draw,
   });
 }

@@ -1,84 +1,105 @@
 // Runs one of the playground's simulations: asks Python for a few more steps, again and again.
 import { button, make, recipeBox, row, seedField, statusLine } from "./controls.js";
-import { Python } from "./python.js";
+import { takeTurn } from "./turns.js";
 
-export const python = new Python(); // not the editor's, so that stopping that one costs no scene
+const FRAME_MILLISECONDS = 50;
+const FEWEST_STEPS = 1500; // in a frame, or a slow machine would spend its time between steps
 
-const FRAME_MILLISECONDS = 22;
-const STUCK_MILLISECONDS = 3000; // after which Pause stops Python altogether
-const STEP_UNIT = 20; // an even and an odd round of swaps, so that each call goes on from the last
-let playing = null; // only one scene runs at a time
-
-/** `begin` gives the scene's options, `settings` those that may change as it runs. */
-export function scene(box, name, { controls, pictures, begin, settings, draw }) {
+/**
+ * `options(ask)` gives what a run is made of, and `temperature()` what may change as it goes on.
+ * `draw` gets the view that Python last sent, or null. A view holds a checkpoint, from which Run
+ * goes on, so that a run outlives the Python that made it. `onStop` hears when it pauses or ends,
+ * and `onReset` when it is about to be replaced.
+ *
+ * Only Run and Restart start a run: if a control did, the click on Run after it would pause it.
+ * A control that changes an option calls `reset`, so that no picture stays under other settings.
+ */
+export function scene(box, name, { controls, panels, options, temperature, draw, ...listeners }) {
   const [seed, status, recipe] = [seedField(), statusLine(), recipeBox()];
   const result = make("p", { className: "live-result" });
-  const play = button("Run", () => (playing === play ? pause() : run()));
-  let [begunIn, steps, view, isBusy, askedAt] = [null, 5 * STEP_UNIT, null, false, Infinity];
-
-  function pause() {
-    if (performance.now() - askedAt > STUCK_MILLISECONDS) python.stop();
-    playing = null;
-  }
+  const play = button("Run", () => (turn ? pause() : run()));
+  let [turn, view] = [null, null];
+  const pause = () => turn?.abort();
+  const isFinished = () => view?.share === 1 && !temperature?.();
 
   function paint() {
-    if (!view) return;
     draw(view);
-    result.textContent = view.result;
-    recipe.show(view.recipe);
+    if (!view)
+      for (const each of panels) each.caption.textContent = turn ? "Starting…" : "Press Run.";
+    result.textContent = view?.result ?? "";
+    recipe.show(view?.recipe ?? "Run it first.");
   }
 
-  async function advance() {
-    if (begunIn !== python.generation) {
-      begunIn = python.generation;
-      const options = await begin(status.progress);
-      const heard = (text) => {
-        status.progress(text);
-        askedAt = text ? Infinity : performance.now(); // loading may be slow, and is not stuck
-      };
-      await python.ask(
-        "scenes.begin",
-        { scene: name, seed: seed.value(), ...options },
-        { onProgress: heard },
-      );
-    }
-    askedAt = performance.now();
-    view = await python.ask("scenes.advance", { scene: name, settings: settings(steps), steps });
-    const wanted = steps * Math.min(FRAME_MILLISECONDS / (performance.now() - askedAt), 2);
-    steps = STEP_UNIT * Math.max(Math.round((steps + wanted) / 2 / STEP_UNIT), 3);
-    requestAnimationFrame(paint);
-  }
-
-  async function run() {
-    playing = play;
-    if (isBusy) return;
-    [isBusy, play.textContent] = [true, "Pause"];
+  /** Pauses, and shows this view, from which Run will go on. */
+  function show(other) {
+    pause();
+    view = other;
     status.say("");
-    try {
-      while (playing === play) await advance();
-    } catch (error) {
-      status.say(error.message);
-      begunIn = null;
-      if (playing === play) playing = null;
+    paint();
+  }
+
+  function reset() {
+    pause();
+    listeners.onReset?.();
+    show(null);
+  }
+
+  async function keepAdvancing(ask, signal) {
+    const made = { seed: seed.value(), checkpoint: view?.checkpoint, ...(await options(ask)) };
+    if (!signal.aborted) await ask("begin", { scene: name, ...made });
+    let steps = FEWEST_STEPS;
+    while (!signal.aborted && !isFinished()) {
+      const askedAt = performance.now();
+      const next = await ask("advance", { scene: name, temperature: temperature?.(), steps });
+      if (signal.aborted) return; // what was on show at the click stays
+      const wanted = steps * Math.min(FRAME_MILLISECONDS / (performance.now() - askedAt), 2);
+      steps = Math.max(Math.round((steps + wanted) / 2), FEWEST_STEPS);
+      view = next;
+      requestAnimationFrame(paint);
     }
-    [isBusy, askedAt, play.textContent] = [false, Infinity, "Run"];
+  }
+
+  function run() {
+    pause();
+    if (isFinished()) reset();
+    status.say("");
+    seed.input.value = seed.value(); // in place of 2.5, or of nothing
+    turn = takeTurn(status, (ask, signal) =>
+      keepAdvancing(ask, signal).catch((error) => {
+        if (!signal.aborted) throw error; // or it would be about settings that are gone
+      }),
+    );
+    play.textContent = "Pause";
+    paint();
+    turn.signal.addEventListener("abort", () => {
+      [turn, play.textContent] = [null, "Run"];
+      paint();
+      listeners.onStop?.();
+    });
   }
 
   function restart() {
-    begunIn = null;
+    reset();
     run();
   }
 
-  function forget() {
-    [begunIn, view] = [null, null];
-  }
-
-  seed.input.addEventListener("change", forget);
+  seed.input.addEventListener("input", reset);
   box.classList.add("live");
   box.append(...controls, row(play, button("Restart", restart), seed.element), status.element);
-  box.append(row(...pictures.map(({ element }) => element)), result, recipe.element);
+  const pictures = make("div", { className: "live-panels" }, ...panels.map((each) => each.element));
+  box.append(pictures, result, recipe.element);
   // A canvas keeps no drawing through a change of its size, and its ink follows the theme.
-  addEventListener("resize", paint);
+  new ResizeObserver(() => requestAnimationFrame(paint)).observe(pictures);
   new MutationObserver(paint).observe(document.documentElement, { attributes: true });
-  return { restart, forget, status, hasBegun: () => begunIn === python.generation };
+  return {
+    seed,
+    status,
+    run,
+    pause,
+    show,
+    reset,
+    paint,
+    view: () => view,
+    isOn: () => turn !== null,
+  };
 }

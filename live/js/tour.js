@@ -1,11 +1,15 @@
 // A tour of the report's cities, of a reader's file, or of cities that the reader places.
-import { button, field, make, row, slider } from "./controls.js";
-import { COLORS, canvas } from "./drawing.js";
-import { python, scene } from "./scene.js";
+import { button, field, inFull, make, ratioStops, row, slider } from "./controls.js";
+import { COLORS, panel } from "./drawing.js";
+import { download, fileButton } from "./files.js";
+import { placing } from "./placing.js";
+import { scene } from "./scene.js";
+import { nameOf, shelf } from "./shelf.js";
+import { takeTurn } from "./turns.js";
 
-const STEPS_PER_STOP = 5000; // of the temperature's slider, when it anneals
+const HOT = 1; // where an anneal begins
 const LARGEST_FILE = 10 ** 6; // bytes
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const reportCities = () => ({ source: {} }); // whose places Python will give
 
 /** An edge that leaves a torus by one side is drawn again from the other. */
 function edges(points, wraps) {
@@ -20,96 +24,150 @@ function edges(points, wraps) {
   });
 }
 
+function drawTour(picture, { places = [], wraps }, order = []) {
+  const visits = order.map((city) => places[city]);
+  picture.clear();
+  picture.lines(edges(visits, wraps), COLORS.green);
+  for (const [x, y] of places) picture.dot(x, y, null, places.length > 300 ? 1.2 : 2.5);
+}
+
+async function sourceOf(file) {
+  if (file.size > LARGEST_FILE) throw new Error("The page takes files of up to 1 MB.");
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return { file: file.name, base64 };
+}
+
 export function tour(box) {
   const moves = [
     new Option("reverse a stretch", "reverse"),
     new Option("exchange two", "exchange"),
   ];
   const move = make("select", {}, ...moves);
-  const heat = slider("temperature", 0.02, 3, 1);
+  const heat = slider("temperature", ratioStops(0.02, 3.2), HOT);
   const anneals = make("input", { type: "checkbox" });
-  const chooser = make("input", { type: "file" });
-  const picture = canvas("The tour. To place a city, click; or use the arrow keys and Enter", 1);
-  let [placed, file, cursor, stepsAtStop] = [[], null, [0.5, 0.5], 0];
+  const now = panel("Now", "The tour. To place a city, click; or use the arrow keys and Enter", 1);
+  const best = panel("Shortest so far", "The shortest tour of this run", 1);
+  const undo = button("Undo the last city", () => change(beforePlacing.pop()));
+  const tours = shelf(open);
+  let cities = reportCities();
+  let shelved = null; // the shelf's entry for what is on show, as it was when last kept
+  let beforePlacing = []; // what each click on the picture has replaced
 
-  function draw({ points, wraps }, isJoined = true) {
-    picture.clear();
-    if (isJoined) picture.lines(edges(points, wraps), COLORS.green);
-    for (const [x, y] of points) picture.dot(x, y, null, points.length > 300 ? 1.2 : 2.5);
-    if (picture.element.matches(":focus-visible")) picture.dot(...cursor, COLORS.hot, 4);
+  function draw(view) {
+    drawTour(now.picture, cities, view?.tour);
+    drawTour(best.picture, cities, view?.best);
+    if (cursor()) now.picture.dot(...cursor(), COLORS.hot, 4);
+    if (anneals.checked) heat.set(view?.temperature ?? HOT);
+    undo.disabled = beforePlacing.length === 0;
+    if (!view) return;
+    const progress = view.share === null ? "" : `, ${Math.floor(100 * view.share)}% annealed`;
+    now.caption.textContent = `${inFull(view.steps)} steps, T = ${view.temperature}${progress}`;
+    best.caption.textContent = `${view.shortest} on ${nameOf(cities)}`;
   }
 
-  async function begin(onProgress) {
-    if (!file) return { move: move.value, points: placed };
-    if (file.size > LARGEST_FILE) throw new Error("The page takes files of up to 1 MB.");
-    const data = [...new Uint8Array(await file.arrayBuffer())];
-    await python.ask("scenes.store", { name: file.name, data }, { onProgress });
-    return { move: move.value, file: file.name };
+  async function options(ask) {
+    const asked = cities;
+    if (!asked.places) Object.assign(asked, await ask("places", { source: asked.source }));
+    return { source: asked.source, move: move.value };
   }
 
-  function settings(steps) {
-    stepsAtStop += steps;
-    if (anneals.checked && stepsAtStop >= STEPS_PER_STOP) {
-      stepsAtStop = 0;
-      heat.input.stepDown();
-      heat.describe();
+  /** Puts what is on show on the shelf. An anneal stays there when it is carried on by hand. */
+  function keep() {
+    const entry = { cities, view: running.view() };
+    if (!entry.view && !shelved) return;
+    const isOutgrown = !shelved?.view || shelved.view.cooling === entry.view?.cooling;
+    tours.put(entry, isOutgrown ? shelved : null);
+    shelved = entry;
+  }
+
+  /** Shows other cities, or another tour with its settings. What was on show stays on the shelf. */
+  function show(entry, outgrown) {
+    running.pause();
+    const { view } = entry;
+    if (view) {
+      [move.value, running.seed.input.value] = [view.move, view.seed];
+      anneals.checked = view.share !== null;
+      heat.set(view.temperature);
     }
-    return { T: heat.value() };
+    cities = entry.cities;
+    shelved = cities.places ? entry : null;
+    tours.put(shelved, outgrown);
+    running.show(view);
   }
 
-  async function download() {
-    if (!running.hasBegun()) return running.status.say("Run it first.");
-    const href = URL.createObjectURL(
-      new Blob([await python.ask("scenes.save", { scene: "Tour" })]),
-    );
-    make("a", { href, download: "tour.csv" }).click();
+  function open(entry) {
+    running.pause();
+    beforePlacing = [];
+    show(entry);
   }
 
-  function use(chosen) {
-    [placed, file] = [[], chosen];
-    running.restart();
+  /** As `show`, but placed cities that have no tour yet are a draft, which this replaces. */
+  function change(entry) {
+    running.pause();
+    show(entry, cities.source.points && !running.view() ? shelved : null);
   }
 
   function place(point) {
-    [placed, file] = [[...placed, point.map((value) => Number(value.toFixed(3)))], null];
-    running.forget();
-    draw({ points: placed }, false);
+    running.pause();
+    beforePlacing.push({ cities, view: running.view() });
+    const points = [...(cities.source.points ?? []), point];
+    change({ cities: { source: { points }, places: points, wraps: false }, view: null });
   }
 
-  const running = scene(box, "Tour", {
+  function load(file) {
+    const source = sourceOf(file); // now, before the file can be changed or let go
+    running.status.say("");
+    takeTurn(running.status, async (ask) => {
+      const drawn = await ask("places", { source: await source });
+      const wasRunPressed = running.isOn();
+      open({ cities: { source: await source, ...drawn }, view: null });
+      running.status.say(`Read ${nameOf(cities)}.`);
+      if (wasRunPressed) running.run();
+    });
+    return source.catch(() => {}); // the turn will say why
+  }
+
+  function save() {
+    const [view, { source }] = [running.view(), cities];
+    if (!view) return running.status.say("There is no tour yet. Press Run first.");
+    takeTurn(running.status, async (ask) => {
+      download(`tour-${view.shortest}.csv`, await ask("table", { source, tour: view.best }));
+    });
+  }
+
+  const cursor = placing(now.picture.element, place, () => running.paint());
+  const running = scene(box, "tour", {
     controls: [
-      field("cities from a file", chooser),
-      field("move", move),
-      heat.element,
       row(
-        field("anneal", anneals),
-        button("The report's cities", () => use(null)),
-        button("Download the tour", download),
+        fileButton("Cities from a file", load),
+        button("The report's cities", () => open({ cities: reportCities(), view: null })),
+        undo,
       ),
+      row(field("move", move), field("anneal", anneals)),
+      heat.element,
     ],
-    pictures: [picture],
-    begin,
-    settings,
+    panels: [now, best],
+    options,
+    temperature: () => (anneals.checked ? null : heat.value()),
     draw,
+    onStop: keep,
+    onReset: () => {
+      if (running.view()) shelved = null;
+    },
   });
-  move.addEventListener("change", running.forget);
-  chooser.addEventListener("change", () => chooser.files[0] && use(chooser.files[0]));
+  box
+    .querySelector(".live-recipe")
+    .before(row(button("Download the shortest", save)), tours.element);
+  move.addEventListener("change", running.reset);
+  anneals.addEventListener("change", () => anneals.checked && running.reset());
+  heat.input.addEventListener("input", () => Object.assign(anneals, { checked: false }));
   box.addEventListener("dragover", (event) => event.preventDefault());
   box.addEventListener("drop", (event) => {
     event.preventDefault();
-    if (event.dataTransfer.files[0]) use(event.dataTransfer.files[0]);
+    if (event.dataTransfer.files[0]) load(event.dataTransfer.files[0]);
   });
-  Object.assign(picture.element, { tabIndex: 0, role: "application" });
-  picture.element.addEventListener("click", ({ offsetX, offsetY, target }) => {
-    place([offsetX / target.clientWidth, 1 - offsetY / target.clientHeight]);
-  });
-  picture.element.addEventListener("keydown", (event) => {
-    const arrow = ARROWS[event.key];
-    if (!arrow && event.key !== "Enter") return;
-    event.preventDefault();
-    event.stopPropagation(); // the theme turns the page on an arrow key
-    if (!arrow) return place(cursor);
-    cursor = cursor.map((value, axis) => Math.min(Math.max(value + arrow[axis] / 20, 0), 1));
-    draw({ points: placed }, false);
-  });
+  addEventListener("pagehide", keep);
+  document.addEventListener("visibilitychange", keep); // a phone may end a hidden page unannounced
+  if (tours.latest) open(tours.latest);
 }
