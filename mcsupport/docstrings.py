@@ -16,9 +16,9 @@ SHARED = {
         Whether records hold states as well as energies. By default they do if a state is at most
         32 numbers.""",
     "observe": """
-        Functions that turn a state into one number, by name: ``{"m": magnetization}``. Each record
-        gets their values, as ``run.observed["m"]``, so that large states need not be kept. Those
-        that carry ``numba.njit`` run compiled.""",
+        Functions that turn a state into a number or an array, by name: ``{"m": magnetization}``.
+        Each record gets their values, as ``run.observed["m"]``, so that large states need not be
+        kept. Those that carry ``numba.njit`` run compiled.""",
     "seconds": """
         Without ``steps``, how long the run is to take, tuning included and compiling not. It then
         depends on the clock, and does not repeat exactly. With ``steps``, a time limit.""",

@@ -19,7 +19,7 @@ FEWEST_SHARED = 10  # independent samples, that either of two neighboring rungs 
 
 
 class Measurement(NamedTuple):
-    """A value and its standard error. They are arrays if the temperature was one."""
+    """A value and its standard error. They are arrays if the temperature or the quantity is one."""
 
     value: Any
     error: Any
@@ -89,13 +89,22 @@ class Reweighting:
         self._log_mixture, self._shared = _solve(self._counts, self._levels, betas, guess)
 
     def mean(self, name: str, temperature: ArrayLike) -> Measurement:
-        """The average of ``"energy"``, or of a quantity that the run observed."""
+        """The average of ``"energy"``, or of a quantity that the run observed.
+
+        That of an array has the array's shape, after the shape of the temperature.
+        """
         series = self._series[arguments.choice("name", name, self._series)]
         if not np.isfinite(series).all():
             raise ValueError(f"{name!r} has no mean: some of its records are NaN or infinite")
-        sums = self._sums(series)
         unseen = self._unseen(1) if name == "energy" else 0
-        return self._measure(name, temperature, partial(self._average, sums), lambda T: unseen * T)
+        estimates = (  # one number at a time, since the sums of each may take megabytes
+            partial(self._average, self._sums(number)) for number in _numbers_in(series)
+        )
+        means = [self._measure(name, temperature, each, lambda T: unseen * T) for each in estimates]
+        if series.ndim == 2:
+            return means[0]
+        shape = np.shape(temperature) + series.shape[2:]
+        return Measurement(*np.moveaxis(means, 0, -1).reshape(2, *shape))
 
     def heat_capacity(self, temperature: ArrayLike) -> Measurement:
         """The variance of the energy over T squared: that of the whole system, not per particle."""
@@ -176,7 +185,8 @@ class Reweighting:
         above = len(ladder) - 1 if to_the_top else int(ladder.searchsorted(temperature / rounding))
         records = self._energies.shape[1]
         for each in {"energy", name} - self._effective.keys():
-            self._effective[each] = effective_sizes(self._series[each]).clip(max=records)
+            sizes = np.array([effective_sizes(one) for one in _numbers_in(self._series[each])])
+            self._effective[each] = sizes.min(axis=0).clip(max=records)
         sizes = np.minimum(self._effective["energy"], self._effective[name])
         for rung in range(min(below, above), above + 1):
             if sizes[rung] < SHORTEST_SERIES:
@@ -194,6 +204,11 @@ class Reweighting:
                     f" {ladder[rung + 1]:.3g}: those rungs' energies hardly overlap. Add rungs"
                     " there, or run longer"
                 )
+
+
+def _numbers_in(series: Floats) -> Floats:
+    """[number, rung, record] Each number of an observed array, as a series of its own."""
+    return np.moveaxis(series.reshape(*series.shape[:2], -1), 2, 0)
 
 
 def _bin_edges(energies: Floats, coldest: float) -> Floats:

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 import pytest
+import scipy
 
 import mcsupport as mc
 from tests import ising
@@ -126,3 +127,19 @@ def test_a_very_hot_rung_does_not_hide_the_cold_end():
     energies = energy(np.linspace(0.3, 3, 100_000))
     value, error = mc.reweight(run).mean("energy", 20)
     assert abs(value - boltzmann(energies, 20) @ energies) < SIGMAS * error < 0.3
+
+
+def test_the_mean_of_a_histogram_is_the_exact_distribution_between_the_rungs():
+    run, edges, T = harmonic(3, [1, 1.6, 2.6], memory=0.5), np.array([-1, 0, 0.5, 2]), [1.2, 2.2]
+    x = run.observed["x"] * np.sqrt(run.temperatures)[:, None]
+    below = np.stack([x[..., None] < edges, x[..., None] > edges], axis=2).astype(float)
+    between = mc.reweight(
+        dataclasses.replace(run, observed={"table": below, "one": below[..., 1, 3]})
+    )
+    value, error = between.mean("table", T)
+    exact = scipy.stats.norm.cdf(edges / np.sqrt(T)[:, None])
+    assert value.shape == error.shape == (2, 2, 4)
+    assert (abs(value - np.stack([exact, 1 - exact], axis=1)) < SIGMAS * error).all()
+    assert (abs(value[::-1, 0] - exact) > SIGMAS * error[:, 0]).any()  # the other temperature's
+    np.testing.assert_equal(between.mean("table", 2.2), (value[1], error[1]))
+    assert between.mean("one", 2.2) == (value[1, 1, 3], error[1, 1, 3])

@@ -18,7 +18,7 @@ from numpy.random import Generator
 from mcsupport.engine import rules
 from mcsupport.engine.compiler import compiled_loop
 from mcsupport.engine.number_types import Precision, precision_of, refuse_cut_fractions
-from mcsupport.engine.observers import Observers
+from mcsupport.engine.observers import Observers, shapes_of
 from mcsupport.jit import is_built_in, is_jitted
 from mcsupport.kernel.loop import advance, state_of
 from mcsupport.kernel.problem import Problem
@@ -47,6 +47,7 @@ class AdaptedProblem:
         self, problem: Problem, start: Any, energy: float, observers: Observers | None = None
     ) -> None:
         self.observers = observers or {}
+        self.observed_shapes = shapes_of(self.observers, start)
         self.problem, self.start, self.start_energy = problem, start, energy
         self.scalar, self.whole = isinstance(start, Number), problem.move is not None
         self.numeric = numeric_shape(start) is not None

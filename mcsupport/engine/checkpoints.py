@@ -13,7 +13,7 @@ import numpy as np
 from mcsupport.engine import migrations
 from mcsupport.engine.adapter import AdaptedProblem
 from mcsupport.engine.interrupts import Signals
-from mcsupport.engine.observers import Observers, measure
+from mcsupport.engine.observers import Observers, value_of
 from mcsupport.engine.simulation import Simulation
 from mcsupport.kernel.problem import Problem
 from mcsupport.states import shown
@@ -97,13 +97,16 @@ def _unpickled(data: dict[str, Any], *code: bytes | None) -> Checkpoint:
 
 
 def observed_in(data: dict[str, Any], observers: Observers) -> dict[str, list[float]]:
-    """Each observer's values for the few states by which a checkpoint recognizes it."""
+    """Each observer's numbers for the few states by which a checkpoint recognizes it."""
     states = [data["start"], data["best_state"], *data["simulation"]["examples"]]
-    return dict(zip(observers, measure(observers, states).T.tolist(), strict=True))
+    return {
+        name: np.concatenate([np.ravel(value_of(name, function, s)) for s in states]).tolist()
+        for name, function in observers.items()
+    }
 
 
 def _agree(values: list[float], others: list[float]) -> bool:
-    return bool(np.allclose(values, others, 1e-6, 0, equal_nan=True))
+    return len(values) == len(others) and np.allclose(values, others, 1e-6, 0, equal_nan=True)
 
 
 def fingerprint(adapted: AdaptedProblem) -> list[float]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from mcsupport.arguments import LARGEST_COUNT
 from mcsupport.engine.adapter import AdaptedProblem
+from mcsupport.engine.observers import width
 from mcsupport.kernel.loop import Log, Plan
 from mcsupport.states import parts_of
 
@@ -56,7 +57,7 @@ def room_for_chains(
     Raises ValueError if the records that are asked for don't fit.
     """
     record_bytes = 32 + _keeps_states(adapted, keep_states) * _state_bytes(adapted)
-    record_bytes += 8 * len(adapted.observers)
+    record_bytes += 8 * width(adapted.observed_shapes)
     wanted = (steps or 0) // record_every if record_every else min(steps or 0, DEFAULT_RECORDS)
     room = max(LARGEST_LOG_BYTES // (record_bytes * chains), 6)
     if wanted >= room:
@@ -79,7 +80,8 @@ def plan_recording(
     columns = min(adapted.size, max(MONITORED_COLUMNS // rungs, FEWEST_COLUMNS))
     columns = 0 if records_serve or not samples else columns
     looks = min(max(MONITORED_NUMBERS // (columns * rungs + 1), FEWEST_LOOKS), MOST_LOOKS)
-    unobserved = min(UNOBSERVED_BYTES // (rungs * _state_bytes(adapted) + 1) + 1, MOST_UNOBSERVED)
+    waiting_bytes = rungs * (_state_bytes(adapted) + 8 * width(adapted.observed_shapes))
+    unobserved = min(UNOBSERVED_BYTES // (waiting_bytes + 1) + 1, MOST_UNOBSERVED)
     return Recording(
         keeps_states=keeps,
         most_records=room if record_every else min(room, DEFAULT_RECORDS + 1),
@@ -102,7 +104,7 @@ def new_log(
         replicas=np.empty(shape, np.int64),
         states=adapted.slots(records * rungs * recording.keeps_states),
         monitored=np.empty((recording.looks * rungs, recording.columns)),
-        observed=np.empty((*shape, len(adapted.observers) if recording.unobserved else 0)),
+        observed=np.empty((*shape, width(adapted.observed_shapes) if recording.unobserved else 0)),
         unobserved=adapted.slots(recording.unobserved * rungs),
         best_state=best_state,
     )

@@ -186,6 +186,7 @@ class Simulation:
         plan, log, rungs = self.plan, self.log, self.rungs
         taken, looks = (self.step // every + 1 for every in (plan.record_every, plan.monitor_every))
         states = monitored = None
+        shapes = self.adapted.observed_shapes if self.recording.unobserved else {}
         if self.recording.keeps_states:
             states = _by_rung(self.adapted.all_stored(log.states[: taken * rungs]), rungs)
         if self.recording.looks:
@@ -199,7 +200,7 @@ class Simulation:
             "replicas": log.replicas[:taken].T,
             "states": states,
             "monitored": monitored,
-            "observed": dict(zip(self.adapted.observers, log.observed[:taken].T, strict=False)),
+            "observed": observers.by_name(log.observed[:taken].swapaxes(0, 1), shapes),
             "final_states": self.states(),
             "acceptance": _shares(self.tally.accepted, np.full(rungs, self.step)),
             "swap_rates": self.swap_rates(),
@@ -242,11 +243,12 @@ class Simulation:
             log.states[:] = adapted.as_slots(_by_time(report["states"]))
         if recording.looks:
             log.monitored[: report["monitored"].shape[1] * rungs] = _by_time(report["monitored"])
-        for column, values in enumerate(report.get("observed", {}).values()):
-            log.observed[:, :, column] = values.T
+        shapes = adapted.observed_shapes
+        for name, values in report.get("observed", {}).items():
+            observers.by_name(log.observed, shapes)[name][:] = values.swapaxes(0, 1)
         plan = Plan(**converted(data["plan"]))
         known = data["examples"]
-        examples = list(zip(known, observers.measure(adapted.observers, known), strict=True))
+        examples = [*zip(known, observers.measure(adapted.observers, shapes, known), strict=True)]
         return cls(
             adapted, rng, recording, plan, chains, tally, log, report["steps"], None, examples
         )
@@ -275,9 +277,10 @@ class Simulation:
             states = self.log.unobserved.take(slots, axis=0, mode="wrap")
             if self.adapted.compiled:
                 states = self.adapted.all_stored(states)
-            values = observers.measure(self.adapted.observers, states)
+            shapes = self.adapted.observed_shapes
+            values = observers.measure(self.adapted.observers, shapes, states)
             self.log.observed[rows.start : rows.stop] = values.reshape(len(rows), self.rungs, -1)
-            self.examples = observers.varied_examples(self.examples, states, values)
+            self.examples = observers.varied_examples(self.examples, states, values, shapes)
 
     def _snapshot(self) -> tuple[Chains, Tally, Any]:
         states, *labels = self.chains

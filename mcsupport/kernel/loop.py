@@ -104,7 +104,7 @@ class Log(NamedTuple):
     replicas: Ints  # [record, rung]
     states: Any  # [record * rung], or empty
     monitored: Floats  # [look * rung, column] a few numbers of states that are too large to keep
-    observed: Floats  # [record, rung, observer]
+    observed: Floats  # [record, rung, observed number]
     unobserved: Any  # [record * rung] the latest states, until they are observed; or empty
     best_state: Any  # [1]
 

@@ -41,7 +41,7 @@ class Run:
     states
         [chain, record, ...] The state at each record, or None if states were not kept.
     observed
-        For each name in ``observe=``: [chain, record] That function's value at each record.
+        For each name in ``observe=``: [chain, record, ...] That function's value at each record.
     replicas
         [chain, record] Which replica held each rung. A replica is named after its first rung.
     record_temperatures

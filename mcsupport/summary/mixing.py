@@ -28,12 +28,11 @@ def slowest_quantities(run: Run) -> Slowest:
     if columns > 1:
         numbers = np.concatenate([numbers, numbers.mean(axis=2, keepdims=True)], axis=2)
     names = ["the energy", *map(repr, run.observed)]
-    named = np.stack([run.energies, *run.observed.values()], axis=1)
-    named = np.nan_to_num(named, posinf=0, neginf=0)
     sizes = np.array(  # [chain, quantity]
         [
-            np.concatenate([_after_burn_in(rows), _after_burn_in(series.T)])
-            for rows, series in zip(named, numbers, strict=True)
+            [_least(values[chain]) for values in (run.energies, *run.observed.values())]
+            + _after_burn_in(series.T).tolist()
+            for chain, series in enumerate(numbers)
         ]
     )
     lowest = sizes.min(axis=1)
@@ -62,6 +61,12 @@ def _numbers_of_states(run: Run) -> Floats:
         return np.empty((*run.energies.shape, 0))
     flat: Floats = numbers.reshape(*numbers.shape[:2], -1).real.astype(float)
     return np.nan_to_num(flat)
+
+
+def _least(values: Floats) -> float:
+    """What ``values[record, ...]`` are worth. An array is as slow as its slowest number."""
+    series = np.nan_to_num(values.reshape(len(values), -1).T, posinf=0, neginf=0)
+    return float(_after_burn_in(series).min())
 
 
 def _after_burn_in(series: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import dataclasses
 import pickle
 
+import numba
 import numpy as np
 import pytest
 
@@ -15,7 +16,11 @@ WALK = mc.Problem(
     energy=lambda s: s["x"] ** 2,
     move=lambda s, rng: {"x": s["x"] + rng.normal()},
 )
-OF_WALK = {"x": lambda s: s["x"], "right": lambda s: s["x"] > 0}
+OF_WALK = {
+    "x": lambda s: s["x"],
+    "table": lambda s: [[s["x"], 1, 2], [3, 4, -s["x"]]],
+    "right": lambda s: s["x"] > 0,
+}
 SAMPLERS = {
     "metropolis": lambda problem, steps, **more: mc.metropolis(problem, 2.5, steps, **more),
     "anneal": mc.anneal,
@@ -28,7 +33,8 @@ def test_the_values_are_those_of_the_records_and_the_run_is_the_same(sampler):
     options = {"seed": 1, "keep_states": True}
     run = sampler(WALK, 3000, observe=OF_WALK, **options)
     xs = np.vectorize(OF_WALK["x"])(run.states)
-    np.testing.assert_equal(run.observed, {"x": xs, "right": xs > 0})
+    tables = [[OF_WALK["table"](state) for state in chain] for chain in run.states]
+    np.testing.assert_equal(run.observed, {"x": xs, "table": tables, "right": xs > 0})
     assert_same_run(dataclasses.replace(run, observed={}), sampler(WALK, 3000, **options))
 
 
@@ -39,6 +45,19 @@ def test_compiled_and_plain_observers_agree_through_thinning_and_a_small_buffer(
     assert run.states is None
     np.testing.assert_equal(run.observed["E"], run.energies)
     assert run.observed["m"][:, -1].tolist() == [spins.mean() for spins in run.final_states]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiled", [numba.njit, lambda function: function], ids=["jit", "plain"])
+def test_an_array_is_recorded_whole_and_may_not_change_its_shape(compiled):
+    options = {"temperatures": [2, 9], "seed": 1, "keep_states": True}
+    observe = {"rows": compiled(lambda spins: spins[:2] * 0.5), "m": ising.magnetization}
+    run = mc.temper(ising.problem(), 300_000, observe=observe, **options)
+    np.testing.assert_equal(run.observed["rows"], run.states[:, :, :2] / 2)
+    np.testing.assert_equal(run.observed["m"], run.states.mean(axis=(2, 3)))
+    counts = compiled(lambda spins: np.bincount((spins[0] > 0).astype(np.int64)))
+    with pytest.raises(ValueError, match=r"gave \(2,\) for the start, and \(1,\) for the state"):
+        mc.temper(ising.problem(), 30_000, observe={"counts": counts}, **options)
 
 
 def test_a_built_in_problem_with_one_number_for_its_state():
@@ -57,6 +76,8 @@ def test_a_slow_observable_sets_the_effective_samples():
     run = mc.metropolis(problem, 1, 10_000, seed=1, observe={"product": np.prod})
     assert 100 < run.effective_samples[0] < 400 < 4000 < plain.effective_samples[0]
     assert "the slowest is 'product'" in run.measures()["measured on"]
+    both = mc.metropolis(problem, 1, 10_000, seed=1, observe={"both": lambda s: [*s, s.prod()]})
+    assert both.effective_samples == run.effective_samples
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS.values(), ids=SAMPLERS)
@@ -71,6 +92,8 @@ def test_saved_loaded_and_resumed(sampler, tmp_path):
         mc.resume(loaded)
     with pytest.raises(ValueError, match=r"observe\['x'\] is not the function"):
         mc.resume(loaded, observe=OF_WALK | {"x": lambda s: s["x"] + 1})
+    with pytest.raises(ValueError, match=r"observe\['table'\] is not the function"):
+        mc.resume(loaded, observe=OF_WALK | {"table": lambda s: [s["x"], 1]})
     assert_same_run(mc.resume(loaded, observe=dict(reversed(OF_WALK.items()))), whole)
     assert_same_run(mc.resume(pickle.loads(pickle.dumps(stopped))), whole)
 
@@ -86,7 +109,9 @@ def test_steps_can_be_added():
         (len, TypeError, "observe must name functions"),
         ({"x": 3}, TypeError, "observe must name functions"),
         ({"energy": len}, ValueError, "always recorded"),
-        ({"x": lambda s: [1, 2]}, TypeError, r"observe\['x'\] must return one real number"),
+        ({"x": lambda s: [1, [2]]}, TypeError, r"observe\['x'\] must return one real number"),
+        ({"x": lambda s: np.ones(2, complex)}, TypeError, "or an array of them"),
+        ({"x": lambda s: []}, TypeError, "or an array of them"),
         ({"x": lambda s: None}, TypeError, "one real number"),
         ({"x": lambda s: s["y"]}, KeyError, r"raised by observe\['x'\], for the state"),
     ],
