@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -22,10 +23,20 @@ STILLS_ONLY = "MCSUPPORT_STILLS_ONLY"
 FIRST_SEED = 1
 PLAY_MILLISECONDS = 450  # a little longer than a redraw, so that frames don't queue up
 LOOK = {"style": {"description_width": "9em"}, "layout": {"width": "30em", "max_width": "100%"}}
-#: In a reopened notebook, JupyterLab shows an error message where each widget was.
-HIDE_DEAD_WIDGETS = (
-    "<style>.jp-OutputArea-output.jupyter-widgets:not(:has(*)) {display: none}</style>"
-)
+#: JupyterLab shows the widget while it has a kernel, and otherwise the output that follows it.
+#: Other programs, which these rules don't reach, show the sliders above that output.
+WIDGET_OR_OUTPUT = """<style>
+.jp-OutputArea .explorer-controls [hidden].explorer-frame {display: block}
+.jp-OutputArea-child:has(.explorer-controls:not(.jupyter-widgets-disconnected)) + *,
+.jp-OutputArea .explorer-controls.jupyter-widgets-disconnected,
+.jp-OutputArea-output.jupyter-widgets:not(:has(*)) {display: none}
+</style>"""
+#: A slider moves even when the kernel is busy or gone. The picture then fades, after a pause that
+#: spares it while playing.
+FADE_UNLESS_AT = """<style>
+.explorer-controls:has(.slider-{0} [role=slider]:not([aria-valuenow="{1}.0"])) .at-{0}-{1}
+{{opacity: 0.15; transition: opacity 0.2s 0.6s}}
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,8 @@ class Frame(NamedTuple):
 
     figure: Figure
     reading: str
+    positions: Sequence[int]  # of the sliders
+    setting: str  # the same in words, with the seed
 
     def image(self, kind: str = "png", **options: Any) -> bytes:
         """The picture as the bytes of a file."""
@@ -77,12 +90,13 @@ class Explorer:
     def frame(self, positions: Sequence[int] | None = None, seed: int = FIRST_SEED) -> Frame:
         """Run the samplers with each slider at its position, and draw the result."""
         positions = positions or [control.first for control in self.controls]
-        values = [
-            list(c.options.values())[k] for c, k in zip(self.controls, positions, strict=True)
-        ]
+        chosen = [(c, list(c.options)[k]) for c, k in zip(self.controls, positions, strict=True)]
+        values = [control.options[words] for control, words in chosen]
+        setting = "".join(f"{control.label}: {words}; " for control, words in chosen)
         with matplotlib.rc_context(STYLE):
             figure = Figure(figsize=(7.2, self.height))
-            return Frame(figure, self.draw(figure, seed, *values))
+            reading = self.draw(figure, seed, *values)
+        return Frame(figure, reading, positions, f"{setting}seed: {seed}")
 
     def still(self, frame: Frame) -> dict[str, Any]:
         """A frame as a notebook's output."""
@@ -108,23 +122,31 @@ def explorer(*controls: Control, height: float = 3.2) -> Callable[[Callable[...,
 
 
 def show(explorer: Explorer) -> None:
-    """The picture is an ordinary output and no widget, so a saved notebook reopens with it."""
-    from IPython.display import display
+    """Each frame goes both to a widget and to an ordinary output, since neither will do alone.
 
-    def redraw(frame: Frame) -> None:
-        picture.update(explorer.still(frame), raw=True)
-        reading.update(caption(frame), raw=True)
+    A widget is not saved with the notebook, and an output hears no updates once the page has been
+    reloaded. Each frame names its setting, since the output may be seen without the sliders.
+    """
+    import ipywidgets
+    from IPython.display import DisplayHandle, display
 
-    def caption(frame: Frame) -> dict[str, str]:
-        return {
-            "text/html": HIDE_DEAD_WIDGETS + html.escape(frame.reading),
-            "text/plain": frame.reading,
-        }
+    def redraw(frame: Frame, send: Callable[..., None]) -> None:
+        still = explorer.still(frame)
+        picture = (
+            f'<p>{html.escape(frame.setting)}</p><img style="max-width: 100%" alt=""'
+            f' src="data:image/png;base64,{still["image/png"]}"><p>{html.escape(frame.reading)}</p>'
+        )
+        places = list(enumerate(frame.positions))
+        classes = " ".join(starmap("at-{}-{}".format, places))
+        fading = "".join(starmap(FADE_UNLESS_AT.format, places))
+        live.value = f'{fading}<div hidden class="explorer-frame {classes}">{picture}</div>'
+        send(still | {"text/html": WIDGET_OR_OUTPUT + picture}, raw=True)
 
-    first, view = explorer.frame(), controls(explorer, redraw).get_view_spec()
+    first, live, output = explorer.frame(), ipywidgets.HTML(), DisplayHandle()
+    sliders = controls(explorer, lambda frame: redraw(frame, output.update))
+    view = ipywidgets.VBox([sliders, live]).add_class("explorer-controls").get_view_spec()
     display({WIDGET_MIME: view, "text/plain": "Run this cell to get the sliders."}, raw=True)
-    picture = display(explorer.still(first), raw=True, display_id=True)
-    reading = display(caption(first), raw=True, display_id=True)
+    redraw(first, output.display)
 
 
 def controls(explorer: Explorer, redraw: Callable[[Frame], None]) -> Any:
@@ -133,14 +155,14 @@ def controls(explorer: Explorer, redraw: Callable[[Frame], None]) -> Any:
 
     seed = ipywidgets.BoundedIntText(FIRST_SEED, min=0, max=10**9, description="seed", **LOOK)
     sliders, rows = [], []
-    for control in explorer.controls:
+    for number, control in enumerate(explorer.controls):
         slider = ipywidgets.SelectionSlider(
             options=list(control.options),
             index=control.first,
             description=control.label,
             continuous_update=False,
             **LOOK,
-        )
+        ).add_class(f"slider-{number}")
         sliders.append(slider)
         rows.append(slider)
         if control.plays:
