@@ -91,7 +91,7 @@ def replicas(figure: Figure, seed: int, swaps: str, rounds: int) -> str:
     )
     paths, wells = figure.subplots(1, 2, width_ratios=[1.3, 1], sharey=True)
     x = np.linspace(-2, 2, 161)
-    colors = [*figures.SERIES, figures.MUTED]
+    colors = figures.SERIES
     for rung, heat in enumerate(figures.temperature_colors(ladder)):
         here, replica = run.final_states[rung], run.replicas[rung, -1]
         wells.plot(x, rung + (landscapes.f(x) - 5) / 11, color=heat, lw=1)

@@ -19,8 +19,9 @@ TEMPERATURE_SCALE = LinearSegmentedColormap.from_list(
 EXACT = "#111111"
 REPORTED = "#c2185b"  # a number taken from a source
 MUTED = "#9aa0a6"
-#: For things that differ in something other than temperature.
-SERIES = ["#00897b", "#8d6e3f", "#455a75", "#8aa61f", "#b5679b"]
+#: For things that differ in something other than temperature. The third is nearly gray in the
+#: site's dark theme, so MUTED can't serve as one more.
+SERIES = ["#00897b", "#8d6e3f", "#455a75", "#8aa61f", "#b5679b", "#6a3fd0"]
 
 STYLE: dict[Any, Any] = {
     "figure.figsize": (7.2, 3.2),
