@@ -73,15 +73,23 @@ class Signals:
             raise KeyboardInterrupt
 
 
+def _is_standard(number: int, handler: Any) -> bool:
+    """Whether it is Python's, or the one that Jupyter gives to a cell with a top-level ``await``.
+
+    Jupyter's does nothing until the next ``await``, which would be after the run.
+    """
+    pythons = signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL
+    return handler is pythons or getattr(handler, "__module__", None) == "ipykernel.ipkernel"
+
+
 def interruptible[Result: Run](work: Callable[[Signals], Result], saving: bool = False) -> Result:
     """``work(signals)``, which returns early if there is one. The signal then takes its course."""
     signals = Signals()
-    usual: dict[int, Any] = {signal.SIGINT: signal.default_int_handler}
-    if saving:
-        usual[signal.SIGTERM] = signal.SIG_DFL
+    numbers = [signal.SIGINT, signal.SIGTERM] if saving else [signal.SIGINT]
     # Only the main thread hears signals, and a program's own handler is left in place.
     in_main = threading.current_thread() is threading.main_thread()
-    taken = [number for number in usual if in_main and signal.getsignal(number) is usual[number]]
+    usual = {number: signal.getsignal(number) for number in numbers}
+    taken = [number for number in usual if in_main and _is_standard(number, usual[number])]
     try:
         for number in taken:
             signal.signal(number, signals.note)

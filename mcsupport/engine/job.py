@@ -24,8 +24,8 @@ from mcsupport.engine.adapter import AdaptedProblem
 from mcsupport.engine.checkpoints import Checkpoint, fingerprint, observed_in
 from mcsupport.engine.checks import check
 from mcsupport.engine.interrupts import Signals, interruptible, repeating_lost_interrupts
-from mcsupport.engine.observers import Observers, measure
-from mcsupport.engine.progress import Progress
+from mcsupport.engine.observers import Observers
+from mcsupport.engine.progress import Progress, share_done
 from mcsupport.engine.records import NEVER
 from mcsupport.engine.simulation import Simulation
 from mcsupport.files import FilePath
@@ -136,7 +136,6 @@ class Job:
     ) -> Job:  # fmt: skip
         """A job at ``start``, with nothing to do yet."""
         adapted = AdaptedProblem(problem, copy_state(start), problem.count(start), observers)
-        measure(adapted.observers, [start])  # a faulty one is to fail now, and not after the tuning
         account = Account(sampler, seed, steps, seconds, adapted.start, adapted.start_energy)
         return cls(adapted, rng, account)
 
@@ -238,7 +237,7 @@ class Job:
                 if seconds >= limits.seconds and self.proposals > proposals:
                     return OUT_OF_TIME  # but however short a call is, it makes some headway
                 between()
-                self._show(progress, seconds)
+                self._show(progress, seconds, limits)
                 self._run_chunk(chunk, limits.target, signals)
                 chunk = min(30 * chunk, longest / self.pace) + 1
         finally:
@@ -335,9 +334,16 @@ class Job:
             steps = (times[stage + 1 :] - account.elapsed).clip(0) / (self.pace * simulation.rungs)
             ends[stage:] = (simulation.step + steps.clip(0, NEVER).astype(np.int64)).tolist()
 
-    def _show(self, progress: Progress, seconds: float) -> None:
+    def _show(self, progress: Progress, seconds: float, limits: Limits) -> None:
+        """The run ends with its steps or with its seconds, whichever are used up first."""
         simulation, account = self.simulation, self.account
         task = account.sampler if self.is_final else f"{account.sampler}: tuning"
-        done = simulation.step / simulation.end if self.is_final else None
-        best = min(account.best_energy, *simulation.tally.best_energy)
-        progress.show(seconds, task, done, f"best energy {best:.6g}")
+        note = f"best energy {min(account.best_energy, *simulation.tally.best_energy):.6g}"
+        counted = self.is_final and account.steps is not None  # or the clock keeps moving the end
+        done = simulation.step / simulation.end if counted else None
+        left = min(account.seconds - account.elapsed, limits.seconds - seconds)
+        if left < math.inf:
+            done = max(done or 0, share_done(seconds, left))
+            if counted:
+                left = min(left, (simulation.end - simulation.step) * simulation.rungs * self.pace)
+        progress.show(seconds, task, done, note, left)

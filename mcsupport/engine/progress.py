@@ -1,5 +1,6 @@
 """A progress bar that appears only once a run has proved to be long."""
 
+import math
 import os
 import sys
 from contextvars import ContextVar
@@ -17,6 +18,11 @@ def is_wanted(progress: bool | None) -> bool:
     return not os.environ.get("TQDM_DISABLE") if progress is None else progress
 
 
+def share_done(elapsed: float, left: float) -> float:
+    """By the clock. A run may overstay its seconds, so that less than none are left."""
+    return elapsed / (elapsed + left) if left > 0 else 1
+
+
 class Progress:
     """``wanted=None`` shows it in a terminal or a notebook, unless TQDM_DISABLE is set."""
 
@@ -26,21 +32,23 @@ class Progress:
         self.task = ""
 
     def show(
-        self, elapsed: float, task: str, done: float | None, note: str, left: float | None = None
+        self, elapsed: float, task: str, done: float | None, note: str, left: float = math.inf
     ) -> None:
         """``done`` is the share of the task that is done, or None if that is not known.
 
-        The seconds that are ``left`` are by default judged from how fast that share grows.
+        By default the seconds that are ``left`` are judged from how fast that share grows.
         """
         if self.wanted is False or (self.wanted is None and elapsed < DELAY_SECONDS):
             return
+        try:
+            from tqdm import tqdm
+        except ModuleNotFoundError:  # as in a browser, which has only numpy
+            self.wanted = False
+            return
+        layout = "{desc}{postfix}" if done is None else LAYOUT
+        if left < math.inf:
+            layout = layout.replace("{remaining}", tqdm.format_interval(max(left, 0)))
         if task != self.task:
-            try:
-                from tqdm import tqdm
-            except ModuleNotFoundError:  # as in a browser, which has only numpy
-                self.wanted = False
-                return
-
             # Text even there, since a widget leaves an error behind in a saved notebook.
             in_notebook = "ipykernel" in sys.modules
             self.close()
@@ -50,17 +58,16 @@ class Progress:
                     desc=task,
                     total=1,
                     initial=done or 0,
-                    bar_format="{desc}{postfix}" if done is None else LAYOUT,
+                    bar_format=layout,
                     leave=False,
                     miniters=0,
                     disable=False if self.wanted or in_notebook else None,
                     file=sys.stdout if in_notebook else None,
                 ),
             )
-        if left is not None:
-            self.bar.bar_format = LAYOUT.replace("{remaining}", self.bar.format_interval(left))
+        self.bar.bar_format = layout
         self.bar.set_postfix_str(note, refresh=False)
-        self.bar.update((done or 0) - self.bar.n)
+        self.bar.update(max((done or 0) - self.bar.n, 0))  # if an estimate grows, the bar waits
 
     def close(self) -> None:
         if self.bar is not None:

@@ -18,7 +18,7 @@ from mcsupport import arguments
 from mcsupport.arguments import Floats
 from mcsupport.engine.interrupts import Signals
 from mcsupport.engine.job import Limits, carry_out, restored_generator
-from mcsupport.engine.progress import Progress
+from mcsupport.engine.progress import Progress, share_done
 from mcsupport.files import FilePath
 from mcsupport.inference.chains import POINT, REPLICA, Chains
 from mcsupport.inference.evidence import dissenting, most_precise
@@ -110,15 +110,14 @@ class Job:
                 between()
                 made += self._step(signals)
                 now = time.perf_counter()
-                seconds, left = now - began, None
+                seconds = now - began
+                left = limits.seconds - seconds
                 if self.is_normalizing:  # that says nothing of the likelihood's speed
                     sampling_began, made = now, 0
-                elif made:
-                    left = (now - sampling_began) / made * self.sampler.proposals_left()
-                    left = min(math.inf if fills_time else left, limits.seconds - seconds)
-                done = 0 if left is None else seconds / (seconds + max(left, 0))
+                elif made and not fills_time:
+                    left = min(left, (now - sampling_began) / made * self.sampler.proposals_left())
                 note = "normalizing log_prior" if self.is_normalizing else self.sampler.phase
-                progress.show(seconds, "infer", done, note, left)
+                progress.show(seconds, "infer", share_done(seconds, left), note, left)
             return None
         finally:
             progress.close()

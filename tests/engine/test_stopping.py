@@ -194,7 +194,8 @@ def test_a_billion_steps_need_no_more_memory_than_a_few_million(sampler):
 
 @pytest.mark.slow
 def test_progress_is_shown_on_request_and_not_in_a_pipe():
-    script = "import mcsupport as mc; mc.anneal(mc.landscapes.hyman(), seconds={}, progress={})"
+    script = "import mcsupport as mc\n"
+    script += "mc.anneal(mc.landscapes.hyman(), start=1.25, seconds={}, progress={})"
     asked, unasked = (
         subprocess.run([sys.executable, "-c", script.format(*case)], capture_output=True, text=True)
         for case in [(0.5, True), (2.2, None)]
@@ -202,3 +203,27 @@ def test_progress_is_shown_on_request_and_not_in_a_pipe():
     assert "anneal:" in asked.stderr
     assert "best energy 1" in asked.stderr
     assert unasked.stderr == ""
+
+
+@pytest.mark.slow
+def test_a_notebook_can_stop_a_run_in_a_cell_that_awaits():
+    from jupyter_client.manager import start_new_kernel
+
+    cell = (
+        "import asyncio, mcsupport as mc\nawait asyncio.sleep(0)\n"
+        "problem = mc.Problem(start=0.0, energy=abs, move=lambda x, rng: x + rng.normal())\n"
+        "mc.metropolis(problem, 1, seconds=60, progress=True)"
+    )
+    kernel, client = start_new_kernel()
+    pressed = []
+
+    def stop_at_the_bar(message):
+        if "best energy" in message["content"].get("text", "") and not pressed:
+            pressed.append(kernel.interrupt_kernel())
+
+    try:
+        reply = client.execute_interactive(cell, output_hook=stop_at_the_bar, timeout=120)
+    finally:
+        client.stop_channels()
+        kernel.shutdown_kernel(now=True)
+    assert "is not lost" in reply["content"].get("evalue", "")
