@@ -1,6 +1,8 @@
 """Self-checks of the two random rules. They judge what a function does, not how it draws."""
 
 import math
+from itertools import groupby
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,23 +16,27 @@ from mcsupport.course.verdicts import (
     only_hint,
     self_check,
 )
+from mcsupport.states import shown
 
-ENERGIES, TEMPERATURE, STEPS = (3.0, 4.0, 6.0), 2.5, 10_000
-MOST_TRIES = 400  # of each move that are used; a right chain makes more of every one
-LADDER, TRIES = (1.0, 2.0, 8.0), 3000
+ENERGIES, STEPS = (3.0, 4.0, 6.0), 10_000  # the states are 0, 1 and 2
+TEMPERATURES = 2.5, 7.0  # of the chains that start in the states 0 and 1
+MOST_TRIES = 600  # of each move that are used; a right chain makes more of every one
+LADDER, TRIES = (1.5, 2.0, 5.0), 2000
+#: The cold rung, and the hot energy less the cold. Under small gaps, even a rule that is far too
+#: strict makes some swaps, so that it is not taken for another such rule.
+OFFERS = (0, 3.0), (0, 0.5), (1, 0.5), (1, 4.0), (1, -3.0)
 
 #: The chance of acceptance under each mistake, from the energies of the start, the state and the
-#: trial, and the temperature. A value above 1 means certainty.
+#: trial, and the temperature. A value above 1 means certainty. Other mistakes may have the same
+#: chances, so a hint says what was seen and what the rule is, and does not guess at the code.
 METROPOLIS_MISTAKES: dict[str, Function] = {
-    "Every move is accepted. Uphill, exp(+ΔE/T) is above 1: is the minus sign missing?": (
-        lambda start, old, new, t: 1
-    ),
+    "Every move is accepted. Uphill, accept only if a fresh random number from 0 to 1 is below"
+    " exp(−ΔE/T), with its minus sign.": lambda start, old, new, t: 1,
     "It prefers high energies. Check the sign of the change.": (
         lambda start, old, new, t: math.exp((new - old) / t)
     ),
-    "It never climbs. A move is accepted if it is downhill OR the random test passes.": (
-        lambda start, old, new, t: new < old
-    ),
+    "It never climbs. A move is accepted if it is downhill OR the random test passes: a fresh"
+    " number from 0 to 1 is below exp(−ΔE/T).": lambda start, old, new, t: new < old,
     "Divide the change in energy by the temperature: don't multiply.": (
         lambda start, old, new, t: math.exp((old - new) * t)
     ),
@@ -56,7 +62,7 @@ SWAP_MISTAKES: dict[str, Function] = {
         lambda cold, hot, gap: math.exp((1 / cold - 1 / hot) * gap)
     ),
     "No swap is ever refused.": lambda cold, hot, gap: 1,
-    "No swap is ever made. Change the list `states` itself.": lambda cold, hot, gap: 0,
+    "No swap is ever made in the list `states` itself.": lambda cold, hot, gap: 0,
     "Use the gap in 1/T, and not the gap in T.": lambda cold, hot, gap: math.exp(
         (cold - hot) * gap
     ),
@@ -99,9 +105,9 @@ def _judge(
 def metropolis(function: Function) -> str:
     """Checks ``function(energy, move, state, temperature, steps, rng)``, a list of samples."""
     tally: Tally = {}
-    for start in (0, 1):
-        for old, trial, new in _watched_steps(function, start):
-            made = tally.setdefault((*(ENERGIES[k] for k in (start, old, trial)), TEMPERATURE), [])
+    for start, temperature in enumerate(TEMPERATURES):
+        for old, trial, new in _watched_steps(function, start, temperature):
+            made = tally.setdefault((*(ENERGIES[k] for k in (start, old, trial)), temperature), [])
             made += [new == trial] * (len(made) < MOST_TRIES)
     _judge(
         tally,
@@ -112,33 +118,73 @@ def metropolis(function: Function) -> str:
     return "Your chain makes each move as often as the Metropolis rule says."
 
 
-def _watched_steps(function: Function, start: int) -> list[tuple[int, int, int]]:
+def _watched_steps(function: Function, start: int, temperature: float) -> list[tuple[int, ...]]:
     """Each step's state, trial and next state, as seen by the move. The samples must agree."""
     rng, other, states, trials = np.random.default_rng(), np.random.default_rng(), [], []
 
-    def move(state: int, *_: Any, **__: Any) -> int:
-        states.append(int(state))
-        trials.append((int(state) + 1 + int(2 * other.random())) % 3)
+    def as_state(given: Any, to: str) -> int:
+        if not isinstance(given, Real) or given not in (0, 1, 2):
+            raise Hint(f"{to} takes a state, here 0, 1 or 2. It was given {shown(given):.80}.")
+        return int(float(given))
+
+    def move(state: Any, rng: Any) -> int:
+        states.append(as_state(state, "move"))
+        trials.append((states[-1] + 1 + int(2 * other.random())) % 3)
         return trials[-1]
 
-    def energy(state: int) -> float:
-        return ENERGIES[int(state)]
+    def energy(state: Any) -> float:
+        return ENERGIES[as_state(state, "energy")]
 
-    samples = numbers(call(function, energy, move, start, TEMPERATURE, STEPS, rng))
-    if samples.ndim != 1 or not np.isin(samples, range(3)).all():
-        raise Hint("Return a list of the states that the chain was in, and not of their energies.")
+    samples = numbers(call(function, energy, move, start, temperature, STEPS, rng))
+    if len(states) == 1:
+        raise Hint(f"{STEPS:,} steps called move only once. Call it in a loop, and return after.")
     if abs(len(states) - STEPS) > 1:
         raise Hint(f"{STEPS:,} steps called move {len(states):,} times. Call it once at each step.")
-    listed = samples.tolist()
-    if listed == trials != states[1:] + trials[-1:]:
-        raise Hint("Those are the trials. Record the state that the chain is in after each step.")
-    if len(listed) < STEPS and np.diff(samples).all():
-        raise Hint("No state is ever repeated. A rejected move counts too: record the old state.")
-    if len(listed) not in (STEPS, STEPS + 1):
-        raise Hint(f"{STEPS:,} steps gave {len(listed):,} samples. Record one at every step.")
-    if states[1:] not in (listed[: len(states) - 1], listed[1 : len(states)]):
-        raise Hint("Each move must start from the state that was last recorded.")
+    _require_path(_listed_states(samples), states, trials)
     return list(zip(states, trials, states[1:], strict=False))
+
+
+def _listed_states(samples: Any) -> list[float]:
+    if samples.ndim == 0:
+        raise Hint("Your function returned a single number. Return the state after every step.")
+    if samples.ndim > 1:
+        raise Hint("Return one list, with one state for each step.")
+    listed: list[float] = samples.tolist()
+    if listed and set(listed) <= set(ENERGIES):
+        raise Hint("Those are energies. Return the states that the chain was in.")
+    for sample in listed:
+        if sample not in (0, 1, 2):
+            raise Hint(f"Your list holds {sample:g}, and the states here are 0, 1 and 2.")
+    return listed
+
+
+def _require_path(listed: list[float], states: list[int], trials: list[int]) -> None:
+    """Raises a Hint unless the samples are the ``states`` that the moves started from."""
+
+    def follows(path: list[int]) -> bool:
+        """The list may leave out the start, and the moves never saw the last state."""
+        return path[1:] in (listed[: len(path) - 1], listed[1 : len(path)])
+
+    if len(listed) == 1:
+        raise Hint(
+            f"{STEPS:,} steps gave one sample. Append inside the loop, to a list that is made"
+            " before it."
+        )
+    if len(listed) not in (STEPS, STEPS + 1):
+        visits = [state for state, _ in groupby(states)]
+        if 1 < len(visits) < len(states) and len(listed) <= len(visits) + 1 and follows(visits):
+            raise Hint(
+                "No state is ever repeated. A rejected move counts too: record the old state."
+            )
+        raise Hint(f"{STEPS:,} steps gave {len(listed):,} samples. Record one at every step.")
+    if follows(states):
+        return
+    if listed[-len(trials) :] == trials:
+        raise Hint("Those are the trials. Record the state that the chain is in after each step.")
+    raise Hint(
+        "Your list is not the path that the moves took. Each step should record the state that the"
+        " next move starts from."
+    )
 
 
 @self_check
@@ -147,7 +193,7 @@ def swap(function: Function) -> str:
     rng = np.random.default_rng()
     tally: Tally = {
         (*LADDER[cold : cold + 2], gap): [_swaps(function, cold, gap, rng) for _ in range(TRIES)]
-        for cold, gap in [(0, 2.0), (1, 4.0), (1, -3.0)]
+        for cold, gap in OFFERS
     }
     _judge(
         tally,
@@ -160,17 +206,35 @@ def swap(function: Function) -> str:
 
 def _swaps(function: Function, cold: int, gap: float, rng: np.random.Generator) -> bool:
     """Offers one swap. A state is an array whose first entry is its energy."""
-    before = np.array([[30.0, 0], [30.0, 1], [30.0, 2]])
-    before[cold : cold + 2, 0] = 14, 14 + gap
-    states = [row.copy() for row in before]
-    result = call(function, states, lambda state: float(state[0]), list(LADDER), cold, rng)
-    after = result if isinstance(result, list) else states
-    traded = before.copy()
-    traded[[cold, cold + 1]] = before[[cold + 1, cold]]
-    if np.array_equal(numbers(after), before) or np.array_equal(after, traded):
-        return not np.array_equal(after, before)
-    if len({tuple(np.ravel(state)) for state in after}) < len(before):
+    before = [[30.0, rung] for rung in range(len(LADDER))]
+    before[cold][0], before[cold + 1][0] = 14, 14 + gap
+    states, temperatures = list(map(np.array, before)), list(LADDER)
+
+    def energy(state: Any) -> float:
+        if not _is_state(state):
+            raise Hint(f"energy takes a state, such as states[cold]. It got {shown(state):.80}.")
+        return float(state[0])
+
+    result = call(function, states, energy, temperatures, cold, rng)
+    if temperatures != list(LADDER):
+        raise Hint("Leave the temperatures on their rungs. Only the states trade places.")
+    if isinstance(result, list) and len(result) == len(before) and all(map(_is_state, result)):
+        states = result  # a new list will do
+    if len(states) != len(before):
+        raise Hint(f"The list had {len(before)} states, and now has {len(states)}.")
+    for state in states:
+        if not _is_state(state) or state.tolist() not in before:
+            raise Hint(f"The list now holds {shown(state):.80}, which was not one of its states.")
+    origins = [before.index(state.tolist()) for state in states]
+    if len(set(origins)) < len(before):
         raise Hint(
             "Two rungs now hold the same state, and one state is lost. Swap them: don't copy."
         )
-    raise Hint("Only the states on the rungs cold and cold + 1 may trade places.")
+    moved = {rung for rung, origin in enumerate(origins) if origin != rung}
+    if moved - {cold, cold + 1}:
+        raise Hint("Only the states on the rungs cold and cold + 1 may trade places.")
+    return bool(moved)
+
+
+def _is_state(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.shape == (2,)
