@@ -7,7 +7,7 @@ const ID_LINE = /^STUDENT_ID *= *(["'])(.*)\1.*\n/m;
 const LARGEST_FILE = 10 ** 8; // bytes
 const HOW =
   "You can do all of it here. Your work stays in this browser until you download it, at the end. " +
-  "Each Run starts afresh from part (a), as the marking will.";
+  "Each Run starts afresh from part (a), as the marking will, and ends with that part's checks.";
 
 const partOf = (cell) => cell.metadata?.nbgrader?.grade_id;
 const sourceOf = (cell) => [cell.source].flat().join(""); // a saved notebook has lists of lines
