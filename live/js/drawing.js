@@ -13,7 +13,7 @@ export function canvas(description, aspect) {
     element,
     clear() {
       element.width = element.clientWidth * devicePixelRatio;
-      element.height = element.width / aspect;
+      element.height = element.clientHeight * devicePixelRatio;
     },
     /** Each line is a list of points. A point whose y is not a number makes a gap. */
     lines(lines, color, width = 1.5) {

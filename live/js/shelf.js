@@ -25,9 +25,13 @@ export function nameOf({ source, places }) {
   return `${source.file ?? "your own"} (${places.length} ${places.length > 1 ? "cities" : "city"})`;
 }
 
+/** An anneal that was cut short must not pass for a whole one. */
+export const coolingOf = ({ share, cooling }) =>
+  share === null ? cooling : `${Math.floor(100 * share)}% ${cooling}`;
+
 function label({ cities, view }) {
   if (!view) return `${nameOf(cities)}: no tour yet`;
-  const how = `${view.move}, ${view.cooling}, seed ${view.seed}, ${inFull(view.steps)} steps`;
+  const how = `${view.move}, ${coolingOf(view)}, seed ${view.seed}, ${inFull(view.steps)} steps`;
   return `${view.shortest} on ${nameOf(cities)}: ${how}`;
 }
 

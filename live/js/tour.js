@@ -4,7 +4,7 @@ import { COLORS, panel } from "./drawing.js";
 import { download, fileButton } from "./files.js";
 import { placing } from "./placing.js";
 import { scene } from "./scene.js";
-import { nameOf, shelf } from "./shelf.js";
+import { coolingOf, nameOf, shelf } from "./shelf.js";
 import { takeTurn } from "./turns.js";
 
 const HOT = 1; // where an anneal begins
@@ -61,8 +61,7 @@ export function tour(box) {
     if (anneals.checked) heat.set(view?.temperature ?? HOT);
     undo.disabled = beforePlacing.length === 0;
     if (!view) return;
-    const progress = view.share === null ? "" : `, ${Math.floor(100 * view.share)}% annealed`;
-    now.caption.textContent = `${inFull(view.steps)} steps, T = ${view.temperature}${progress}`;
+    now.caption.textContent = `${inFull(view.steps)} steps, T = ${view.temperature}, ${coolingOf(view)}`;
     best.caption.textContent = `${view.shortest} on ${nameOf(cities)}`;
   }
 

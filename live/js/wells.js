@@ -5,7 +5,7 @@ import { formulaField } from "./formulas.js";
 import { scene } from "./scene.js";
 
 const LENGTHS = [1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 1e5, 2e5, 5e5];
-const [FLOOR, CEILING] = [0.08, 0.52]; // of the lower half of a picture
+const [FLOOR, CEILING] = [0.11, 0.53]; // of the lower half of a picture
 const across = (x) => 0.03 + (0.94 * (x + 2)) / 4;
 const inset = (points) => points.map(([share, y]) => [across(4 * share - 2), y]);
 const rounded = (value) => Number(value.toPrecision(3));

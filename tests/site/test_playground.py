@@ -281,12 +281,12 @@ def test_no_click_loses_cities_or_a_tour(playground, tmp_path, monkeypatch):
     tour.choose(path)
     expect(tour.status).to_contain_text("change its titles", **SLOW)
     path.write_bytes(TRIP.encode("cp1252"))
-    tour.choose(path)
-    expect(tour.status).to_have_text("Read trip's.csv (5 cities).", **SLOW)
     tour["anneal"].click()
-    tour.button("Run").click()
+    tour.choose(path)
+    tour.button("Run").click()  # whether or not the file has been read by now
     tour.shows("100% annealed")
     recipe = tour.recipe()
+    assert "trip's.csv" in recipe
 
     (bad := tmp_path / "bad.csv").write_text("x,y\n1,")
     tour.choose(bad)
@@ -330,7 +330,7 @@ def test_no_click_loses_cities_or_a_tour(playground, tmp_path, monkeypatch):
     expect(tour.tours).to_have_count(count)
     page.once("dialog", lambda question: question.accept())
     tour.button("Forget the others").click()
-    expect(tour.tours).to_have_text([re.compile("trip's.csv.*reverse, annealed, seed 1")])
+    expect(tour.tours).to_have_text([re.compile("trip's.csv.*reverse, 100% annealed, seed 1")])
 
 
 def test_on_a_phone_the_controls_say_what_runs_and_a_stuck_formula_costs_nothing(playground):
@@ -339,8 +339,8 @@ def test_on_a_phone_the_controls_say_what_runs_and_a_stuck_formula_costs_nothing
     ising.type("seed", "7")
     ising.button("Run").tap()
     ising.shows("T = 2.27")
-    ising.press("temperature", "Home")
-    ising.shows("T = 1")
+    ising["temperature"].drag_to(ising.box.locator("label").first)
+    ising.shows(re.compile("T = 1$"))
 
     for x, y in [(20, 20), (200, 30), (100, 250), (250, 200)]:
         tour.picture.tap(position={"x": x, "y": y})
@@ -349,7 +349,7 @@ def test_on_a_phone_the_controls_say_what_runs_and_a_stuck_formula_costs_nothing
     tour["anneal"].tap()
     tour.button("Run").tap()  # which pauses the magnet
     tour.shows("100% annealed")
-    assert re.search(r"default_rng\(7\).*\(2.27, \d+\), \(1, ", ising.recipe(), re.DOTALL)
+    assert re.search(r"default_rng\(7\).*\(2.27, \d+\),.*\(1,\s+\d+\)]", ising.recipe(), re.DOTALL)
     tour.press("temperature", "End")
     expect(tour["anneal"]).not_to_be_checked()
     tour.button("Run").tap()
@@ -366,7 +366,7 @@ def test_on_a_phone_the_controls_say_what_runs_and_a_stuck_formula_costs_nothing
     with page.expect_worker(**SLOW):  # in place of the one that is stuck
         tour.button("Run").tap()
     tour.shows("T = 0.02")
-    tour.button("Pause").tap()
+    page.reload()  # as it runs
     assert " ".join(tour.recipe().split()).startswith(before.partition(")] for T")[0])
     assert page.evaluate(TOO_WIDE) == []
 

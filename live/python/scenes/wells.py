@@ -48,7 +48,7 @@ best = [min(x, run.best_state, key=energy) for x, run in zip(best, runs)]
     STATE = ("one", "cooled", "four", "best")
     GENERATORS = ("rng", "cooling_rng", "ladder_rng")
     RESULT = """
-    f"x = {one:.6f} for one chain, {cooled:.6f} for annealing"
+    f"Now x = {one:.6f} for one chain, {cooled:.6f} for annealing"
     f" and {four[0]:.6f} for tempering"
 """
 
