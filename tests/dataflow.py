@@ -69,3 +69,20 @@ def reused_names(sources):
         for cell in cells:
             shared = shared.union(*(cell.read_by.get(name, ()) for name in shared))
     return {name for name in shared if sum(name in cell.sets for cell in cells) > 1}
+
+
+def needed_for(names, sources):
+    """The statements that give those names their values, in order, each with its place.
+
+    A cell is taken whole up to the last statement that is wanted, since a statement may change a
+    value without setting a name.
+    """
+    wanted, needed = set(names), []
+    for number, source in reversed(list(enumerate(sources))):
+        body = list(map(ast.unparse, ast.parse(source).body))
+        while body and not names_of(body[-1]).sets & wanted:
+            body.pop()
+        part = names_of("\n".join(body))
+        wanted = (wanted - part.sets) | part.takes
+        needed[:0] = [((number, k), statement) for k, statement in enumerate(body)]
+    return needed
