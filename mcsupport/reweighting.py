@@ -104,7 +104,7 @@ class Reweighting:
         if series.ndim == 2:
             return means[0]
         shape = np.shape(temperature) + series.shape[2:]
-        return Measurement(*np.moveaxis(means, 0, -1).reshape(2, *shape))
+        return Measurement(*np.moveaxis(np.array(means), 0, -1).reshape(2, *shape))
 
     def heat_capacity(self, temperature: ArrayLike) -> Measurement:
         """The variance of the energy over T squared: that of the whole system, not per particle."""

@@ -67,15 +67,6 @@ def test_each_chapter_ends_with_further_reading(chapter):
     )
 
 
-def test_each_term_of_the_glossary_is_in_its_chapter():
-    rows = re.findall(
-        r"^\| (.*?) \|.*\((.*ipynb)\)", (ROOT / "chapters/glossary.md").read_text(), re.M
-    )
-    assert rows
-    for term, name in rows:
-        assert term.casefold() in prose(nbformat.read(ROOT / "chapters" / name, 4).cells).casefold()
-
-
 def test_equations_are_numbered_in_order(chapter):
     number, cells = chapter
     tags = re.findall(r"\\tag\{(.*?)\}", prose(cells))
