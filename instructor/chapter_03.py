@@ -1,7 +1,7 @@
 """In (a), the weights underflow unless the lowest energy is subtracted first. Pairs with equal
 energies swap with certainty, so twice the chance that the hot chain is lower is not quite right.
 
-In (c), give one point for a measured rate of about 0.37 to 0.43, with a standard error near 0.01.
+In (c), give one point for a measured rate of 0.37 to 0.43, with a standard error of about 0.01.
 Give one for the limit: even at an infinite temperature the hot chain holds one of the best tours
 now and then, since there are only 60.
 """

@@ -2,7 +2,7 @@
 the far end of the row, and to drop the grain before the step and not after it.
 
 In (c), give one point for the four means with their errors. The plain chain's is near 1, and that
-of the grain 0.02 is near 0.05. The other two are typically 0.3 to 0.7, and vary widely from run to
+of the grain 0.02 is near 0.05. The other two are typically 0.2 to 0.6, and vary widely from run to
 run. Give one for the reasons: sand lifts the chain over barriers that it would seldom climb; small
 grains have not filled the wells when the run ends; and large ones leave heaps that are higher than
 T, which the exponential magnifies.

@@ -2,7 +2,8 @@
 the hidden tests, and should cost two points.
 
 In (c), give one point for the three numbers. The 1-tree is usually the better of the two bounds.
-Give one for the promise: the annealed tour's gap to the optimum is at most its gap to the bound.
+Give one for the promise: the annealed tour's gap to the optimum is at most its gap to the bound,
+which is typically 12 to 21 %.
 """
 
 from typing import Any

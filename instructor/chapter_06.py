@@ -1,9 +1,9 @@
 """In (a), the usual slips are to miss stretches that straddle the end of the list, and to try only
 one way around. A tour passes wherever it starts, and whichever way it runs.
 
-In (c), give one point for the mean gain, with an interval over the sets. It is about half a
-percent. More than half of the sets gain nothing, so the interval may reach zero. Give one for
-testing the result with reversals: in about one set of five, a carry opens a new chance for them.
+In (c), give one point for the mean gain, with an interval over the sets. It is typically 0.2 to
+1.2 %. About half of the sets gain nothing, so the interval may reach zero. Give one for testing the
+result with reversals: in a few of the twenty sets, a carry opens a new chance for them.
 """
 
 from typing import Any

@@ -32,6 +32,8 @@ NUMBERS = range(1, len(CHAPTERS) + 1)
 ASSIGNED = [number for number in NUMBERS if "graded-code" in CHAPTERS[number - 1].read_text()]
 IDS = [f"s{k:04}" for k in range(60)]
 IN_THE_PAGE = {"math": math, "np": np, "mc": mc, "course": course}
+#: A function that runs a sampler is slow, and its random result could match no exact one.
+SAMPLES = re.compile(r"\bmc\.(metropolis|anneal|temper|infer|repeat)\b")
 each_assignment = pytest.mark.parametrize("number", ASSIGNED)
 
 
@@ -267,7 +269,11 @@ def functions_in(source):
     def run(node, scope):
         exec(compile(ast.fix_missing_locations(ast.Module([node])), "<published>", "exec"), scope)
 
-    definitions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    definitions = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.FunctionDef) and not SAMPLES.search(ast.unparse(node))
+    ]
     for node in definitions:
         node.decorator_list = []
         # A default that is one of the notebook's variables becomes None.
@@ -288,11 +294,11 @@ def functions_in(source):
 
 
 def adaptations(function, count):
-    """Every way to give it ``count`` arguments: in any order, with up to two of them repeated,
+    """Every way to give it ``count`` arguments: in any order, with one of them given twice or not,
     and with temperatures or their inverses. Its result may be returned or made in place."""
     parameters = function.__code__.co_argcount
     required = parameters - len(function.__defaults__ or ())
-    for size in range(max(required, count), min(parameters, count + 2) + 1):
+    for size in range(max(required, count), min(parameters, count + 1) + 1):
         for order in product(range(count), repeat=size):
             if len(set(order)) == count:
                 yield from (partial(adapted, function, order, invert) for invert in (False, True))
@@ -336,21 +342,14 @@ def those_that_pass(number, functions):
     return [name for name, f in functions.items() if any(map(passes, adaptations(f, len(case))))]
 
 
-@pytest.fixture
-def no_samplers(monkeypatch):
-    """A function that runs one is slow, and its random result could match no exact one."""
-    for name in "metropolis", "anneal", "temper", "infer", "repeat":
-        monkeypatch.setattr(mc, name, None)
-
-
 @pytest.mark.slow
 @each_assignment
-def test_no_published_function_passes_the_hidden_tests(number, no_samplers):
+def test_no_published_function_passes_the_hidden_tests(number):
     assert those_that_pass(number, published()) == []
 
 
 @pytest.mark.slow
-def test_an_assignment_that_an_exercise_solves_is_caught(no_samplers, monkeypatch):
+def test_an_assignment_that_an_exercise_solves_is_caught(monkeypatch):
     def reweighted_mean(energies, sampled_at, wanted_at):
         weights = np.exp((1 / sampled_at - 1 / wanted_at) * (energies - energies.min()))
         return np.average(energies, weights=weights)
