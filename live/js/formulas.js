@@ -2,7 +2,7 @@
 import { field, make } from "./controls.js";
 import { kept } from "./storage.js";
 
-const EXAMPLES = ["f(x)", "8(x^2 - 1)^2 + x", "x^2 + 3sin(9x)"];
+const EXAMPLES = ["f(x)", "8(x^2 - 1)^2 - x", "x^2 + 3sin(9x)"];
 
 export function formulaField(onChange) {
   // A tab keeps to its own formula, so that typing in another costs it neither that nor its run.

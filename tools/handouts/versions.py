@@ -22,7 +22,9 @@ PRIVATE = "> **Instructor's copy, with solutions. Do not hand it out.**"
 UNWRITTEN = "*Double-click here, and write your answer in place of this.*"
 HEADING = "## Assignment"
 NAME = "<!-- a place for a name -->"
-IMPORTS = """import matplotlib.pyplot as plt
+IMPORTS = """import math
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import mcsupport as mc
@@ -143,6 +145,8 @@ def for_instructors(
         cell.source = cell.source.replace("<details>", "<details open>")
         if "solution" in tags(cell):
             cell.metadata = {}
+        elif "course.check_example(" in cell.source:
+            cell.outputs = []  # which say that the function is not written yet
         elif solved and "graded-code" in tags(cell):
             cell.source = f"{_imports(solved)}\n\n\n{_source(getattr(solved, solved.SOLUTION))}"
         elif solved and "graded-answer" in tags(cell):
