@@ -10,7 +10,7 @@ import pytest
 @pytest.fixture
 def readings(site):
     def of(name):
-        listing = json.loads((site / "_frames" / name / "frames.json").read_text())
+        listing = json.loads(next(site.glob(f"_frames/*/{name}/frames.json")).read_text())
         shape = [len(control["options"]) for control in listing["controls"]]
         return np.reshape(list(listing["readings"].values()), shape)
 

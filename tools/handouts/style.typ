@@ -57,7 +57,7 @@
   inset: (left: 9pt, y: 3pt),
   stroke: (left: 2pt + accent),
 )
-#let room(height) = v(height)
+#let room(height) = block(height: height)  // which, unlike a space, goes on over the page
 #let blank = box(width: 1fr, line(length: 100%, stroke: 0.4pt))
 #let name-field = block(above: 2em, below: 1.5em)[Name #blank#blank #h(1em) Student id #blank]
 #let title-page(title, body) = page(footer: none, align(center + horizon)[
