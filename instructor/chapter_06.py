@@ -48,6 +48,9 @@ def cases() -> dict[str, list[Any]]:
         "a tour that no move shortens": [(np.arange(12), ring)],
         "a stretch that is best put back the same way around": [(forward, ring)],
         "a stretch that is best turned around": [(backward, ring)],
+        "a stretch that would be best turned around where it is, which is no move": [
+            (np.array([0, 1, 2, 5, 4, 3, 6, 7, 8, 9, 10, 11]), ring)
+        ],
         "a stretch that straddles the end of the list": [
             (np.roll(forward, shift), ring) for shift in (3, 4)
         ],

@@ -1,6 +1,7 @@
 """Finds a student's assignment among their files, whatever it has come to be called."""
 
 import logging
+import re
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +33,14 @@ def name_the_sheet(notebooks: list[str], **_: Any) -> None:
     """
     folder = Path(notebooks[0]).parent  # submitted/<student>/<assignment>
     (blank,) = Path("source", folder.name).glob("*.ipynb")
-    sheets = [path for path in map(Path, notebooks) if work_in(path)]
+    # Every assignment has the same parts, but a function of its own.
+    function = parts_of(blank)["graded-code"].removeprefix("def ").partition("(")[0]
+    is_named = re.compile(rf"(def |function=){function}\b").search
+    sheets = [path for path in map(Path, notebooks) if any(map(is_named, parts_of(path).values()))]
     done = {work_in(path): path for path in sheets if work_in(path) != work_in(blank)}
     if len(done) > 1 or not sheets:
         names = ", ".join(Path(path).name for path in notebooks)
-        cause = "More than one has work in it: keep one" if sheets else "None is the assignment"
+        cause = "More than one has work in it: keep one" if sheets else "None is this assignment"
         logger.error(f"{folder.parent.name} is not marked, and handed in {names}. {cause}.")
         notebooks.clear()
         return

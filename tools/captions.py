@@ -62,6 +62,9 @@ def index_headings(app: Sphinx, doctree: nodes.document) -> None:
         if heading := SOURCES_FIGURES.match(section[0].astext()):
             for number in re.findall(r"\d+", heading[1]):
                 index(doctree, f"Figure {number}", section["ids"][0])
+        elif section[0].astext().startswith("Assignment: "):
+            chapter = int(PurePosixPath(app.env.docname).name[:2])
+            index(doctree, f"Assignment {chapter}", section["ids"][0])
 
 
 def link_mentions(app: Sphinx, doctree: nodes.document) -> None:

@@ -32,8 +32,9 @@ def how_to_install(address: str | None = None) -> str:
     """One line of Markdown: for a page that has the wheel at ``address``, or for a download."""
     site = yaml.safe_load((ROOT / "_config.yml").read_text()).get("html", {}).get("baseurl")
     if site:
-        return f"To install, with {PYTHON}: `{INSTALL} {site.rstrip('/')}/{WHEEL}`"
-    wheel = "the package from the front page of the book's website"
+        return f"To install the package, run with {PYTHON}: `{INSTALL} {site.rstrip('/')}/{WHEEL}`"
+    wheel = "its wheel from the front page of the book's website"
     if address:
-        wheel = f'<a download href="{address}">the package</a>'
-    return f"To install, download {wheel}, and beside it, with {PYTHON}: `{INSTALL} {WHEEL}`"
+        wheel = f'<a download href="{address}">its wheel</a>'
+    command = f"run in that folder, with {PYTHON}: `{INSTALL} {WHEEL}`"
+    return f"To install the package, download {wheel}, and {command}"

@@ -9,6 +9,15 @@ const HOW =
   "You can do all of it here. Your work stays in this browser until you download it, at the end. " +
   "Each Run starts afresh from part (a), as the marking will, and ends with that part's checks.";
 
+// The explanation's cell is Markdown, which would make "2*N*T" italic and swallow "T<E and N>1".
+const AS_TYPED = ['<pre style="white-space: pre-wrap">', "</pre>"];
+const asTyped = (text) => AS_TYPED.join(make("pre", {}, text).innerHTML);
+
+function typed(source) {
+  if (!source.startsWith(AS_TYPED[0]) || !source.endsWith(AS_TYPED[1])) return source;
+  return new DOMParser().parseFromString(source, "text/html").body.textContent;
+}
+
 const partOf = (cell) => cell.metadata?.nbgrader?.grade_id;
 const sourceOf = (cell) => [cell.source].flat().join(""); // a saved notebook has lists of lines
 const cellIn = (notebook, part) => notebook.cells.find((cell) => partOf(cell) === part);
@@ -26,7 +35,7 @@ export function assignment(script) {
 
   /** What a box shows of a cell. The id has a field of its own. */
   function shown(part, source) {
-    if (part === "graded-words" && source === blank(part)) return "";
+    if (part === "graded-words") return source === blank(part) ? "" : typed(source);
     return part === "graded-answer" ? source.replace(ID_LINE, "") : source;
   }
 
@@ -66,22 +75,42 @@ export function assignment(script) {
   const isTouched = (part) =>
     ![shown(part, blank(part)), ""].includes(boxes[part].input.value.trim());
 
-  function handIn() {
-    const notebook = structuredClone(sheet);
-    for (const [part, { input }] of Object.entries(boxes)) {
-      const source = part === "graded-answer" ? idLine() + input.value : input.value;
-      if (source.trim()) cellIn(notebook, part).source = source;
-    }
-    download(script.dataset.name, JSON.stringify(notebook, null, 1));
+  /** The reverse of `shown`. */
+  function written(part, text) {
+    if (!text.trim()) return blank(part);
+    if (part === "graded-words") return asTyped(text);
+    return part === "graded-answer" ? idLine() + text : text;
+  }
+
+  function advice() {
     const needed = {
       "your id": typedId(),
       "part (a)": isTouched("graded-code"),
       "part (b)": isTouched("graded-answer"),
       "the explanation of part (c)": isTouched("graded-words"),
     };
-    const missing = Object.keys(needed).filter((name) => !needed[name]);
-    const advice = missing.length ? `It still lacks ${missing.join(", ")}.` : "Hand that file in.";
-    status.say(`Downloaded as ${script.dataset.name}. ${advice}`);
+    const clean = {
+      "(a)": a.hasRunCleanly(),
+      "(b)": b.hasRunCleanly(),
+      "(c)": c.hasRunCleanly() || !isTouched("graded-words-code"),
+    };
+    const [missing, untried] = [needed, clean].map((each) =>
+      Object.keys(each)
+        .filter((name) => !each[name])
+        .join(", "),
+    );
+    if (missing) return `It still lacks ${missing}.`;
+    if (untried) return `Before you hand it in, press Run in ${untried}, and see that all is well.`;
+    return "Hand that file in.";
+  }
+
+  function handIn() {
+    const notebook = structuredClone(sheet);
+    for (const [part, { input }] of Object.entries(boxes)) {
+      cellIn(notebook, part).source = written(part, input.value);
+    }
+    download(script.dataset.name, JSON.stringify(notebook, null, 1));
+    status.say(`Downloaded as ${script.dataset.name}. ${advice()}`);
   }
 
   /** The text of each part in a reader's notebook, or null if it is not of this assignment. */

@@ -46,11 +46,11 @@ export function editor(label, original, { request, extras = [], onDone = () => {
   const [status, output] = [statusLine(), make("pre", { role: "log", tabIndex: 0 })];
   const pictures = make("div", { className: "live-plots" });
   const outdated = make("p", { className: "live-note", hidden: true }, "From before your change:");
-  let lastRun = null;
+  let [lastRun, wasClean] = [null, false];
 
   function clear() {
     for (const each of [output, pictures]) each.replaceChildren();
-    [lastRun, outdated.hidden] = [null, true];
+    [lastRun, wasClean, outdated.hidden] = [null, false, true];
   }
 
   function endWith(text) {
@@ -64,7 +64,7 @@ export function editor(label, original, { request, extras = [], onDone = () => {
     try {
       const source = input.value;
       lastRun = JSON.stringify(request(source));
-      const { error, plots } = await python.ask("readers_code.run", request(source), {
+      const { error, isClean, plots } = await python.ask("readers_code.run", request(source), {
         onProgress: (words) => status.progress(words || "Running"),
         onOutput: (text) => output.append(text),
       });
@@ -73,6 +73,7 @@ export function editor(label, original, { request, extras = [], onDone = () => {
         const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
         pictures.append(make("img", { src, alt: description }));
       }
+      wasClean = isClean;
       onDone(source);
     } catch (error) {
       endWith(error.message);
@@ -105,6 +106,7 @@ export function editor(label, original, { request, extras = [], onDone = () => {
   const [start, halt] = [button("Run", run), button("Stop", () => python.stop())];
   halt.hidden = true;
   const buttons = row(start, halt, button("Start over", startOver), ...extras);
+  const hasRunCleanly = () => wasClean && outdated.hidden;
   const parts = [element, buttons, status.element, outdated, output, pictures];
-  return { element: make("div", { className: "live" }, ...parts), input, write };
+  return { element: make("div", { className: "live" }, ...parts), input, write, hasRunCleanly };
 }

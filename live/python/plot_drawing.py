@@ -21,7 +21,7 @@ class Series:
     label: str
     has_line: bool
     has_dots: bool
-    bars: Any = None  # [lower or upper, point]
+    bars: Any = None  # [x or lower end or upper end, bar]
     spans: str = ""  # the axis along which it is a line from edge to edge
 
 
@@ -61,7 +61,8 @@ def svg(series: list[Series], settings: dict[str, Any]) -> str:
     values = {
         "x": np.concatenate([each.x for each in series]),
         "y": np.concatenate(
-            [np.ravel(each.y if each.bars is None else each.bars) for each in series]
+            [each.y for each in series]
+            + [each.bars[1:].ravel() for each in series if each.bars is not None]
         ),
     }
     x, y = (
@@ -85,16 +86,20 @@ def svg(series: list[Series], settings: dict[str, Any]) -> str:
 
 
 def _labels(x: Axis, y: Axis, settings: dict[str, Any]) -> Iterator[str]:
-    for tick in x.ticks():
+    for tick, words in settings.get("xticks", _numbered(x)).items():
         yield f'<path d="M{x(tick):.1f} {BOTTOM}V{TOP}" stroke="#e4e4e4"/>'
-        yield _text(x(tick), BOTTOM + LINE_HEIGHT, f"{tick:g}")
-    for tick in y.ticks():
+        yield _text(x(tick), BOTTOM + LINE_HEIGHT, words)
+    for tick, words in settings.get("yticks", _numbered(y)).items():
         yield f'<path d="M{LEFT} {y(tick):.1f}H{RIGHT}" stroke="#e4e4e4"/>'
-        yield _text(LEFT - 5, y(tick) + 4, f"{tick:g}", "end")
+        yield _text(LEFT - 5, y(tick) + 4, words, "end")
     yield _text((LEFT + RIGHT) / 2, LINE_HEIGHT, settings.get("title", ""))
     yield _text((LEFT + RIGHT) / 2, BOTTOM + 2 * LINE_HEIGHT + 2, settings.get("xlabel", ""))
     upright = _text(-(TOP + BOTTOM) / 2, 15, settings.get("ylabel", ""))
     yield f'<g transform="rotate(-90)">{upright}</g>'
+
+
+def _numbered(axis: Axis) -> dict[float, str]:
+    return {tick: f"{tick:g}" for tick in axis.ticks()}
 
 
 def _paths(series: Series, x: Axis, y: Axis) -> Iterator[tuple[str, float]]:
@@ -110,8 +115,9 @@ def _paths(series: Series, x: Axis, y: Axis) -> Iterator[tuple[str, float]]:
     if series.has_dots:
         yield "".join(f"M{point}h0" for point in np.array(points)[is_shown]), 6
     if series.bars is not None:
-        ends = np.nan_to_num(y(series.bars[:, kept]), nan=BOTTOM)
-        bars = np.column_stack([across, *ends])[is_shown]
+        places, lows, highs = series.bars[:, kept]
+        bars = np.column_stack([x(places), np.nan_to_num(y(lows), nan=BOTTOM), y(highs)])
+        bars = bars[np.isfinite(bars).all(axis=1) & (lows < highs)]
         yield "".join(f"M{a:.1f} {low:.1f}V{high:.1f}" for a, low, high in bars), 1.5
 
 

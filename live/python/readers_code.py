@@ -32,7 +32,7 @@ if sys.platform == "emscripten":  # which has no matplotlib, yet a sheet must ru
 def run(source: str, before: Iterable[Cell] = (), after: Iterable[Cell] = ()) -> dict[str, Any]:
     """Runs ``source`` between other cells, of which the earlier ones show nothing."""
     scope: dict[str, Any] = {"__name__": "__main__"}
-    failure = ""
+    failure, verdicts = "", []
     try:
         with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
             try:
@@ -41,17 +41,18 @@ def run(source: str, before: Iterable[Cell] = (), after: Iterable[Cell] = ()) ->
             finally:
                 plotting.take_all()
         for cell in [(OWN, source), *after]:
-            run_cell(*cell, scope)
+            verdicts += run_cell(*cell, scope)
     except BaseException as error:
         failure = described(error)
-    return {"error": failure, "plots": [axes.picture() for axes in plotting.take_all()]}
+    plots = [axes.picture() for axes in plotting.take_all()]
+    return {"error": failure, "isClean": not failure and all(verdicts), "plots": plots}
 
 
-def run_cell(name: str, source: str, scope: dict[str, Any]) -> None:
-    """Shows the value of the last line, and a check's verdict wherever it stands."""
+def run_cell(name: str, source: str, scope: dict[str, Any]) -> list[Verdict]:
+    """Shows the value of the last line, and each check's verdict, wherever it stands."""
     file = f"<{name}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    statements = ast.parse(source, file).body
+    statements, verdicts = ast.parse(source, file).body, []
     shown = [] if source.rstrip().endswith(";") else statements[-1:]
     for statement in statements:
         if not isinstance(statement, ast.Expr):
@@ -62,10 +63,13 @@ def run_cell(name: str, source: str, scope: dict[str, Any]) -> None:
             print(repr(value))
             if isinstance(value, mc.Run):
                 plot_energies(value)
+        if isinstance(value, Verdict):
+            verdicts.append(value)
+    return verdicts
 
 
 def plot_energies(run: mc.Run) -> None:
-    axes = plotting.figure()
+    axes = plotting.subplot()
     for chain, energies in enumerate(run.energies[:MOST_TRACES]):
         axes.plot(
             run.record_steps, energies, label=f"chain {chain}" if len(run.energies) > 1 else ""

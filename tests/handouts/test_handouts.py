@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -171,8 +172,12 @@ def test_nbgrader_marks_right_borrowed_and_empty_submissions(handouts, tmp_path)
             notebook.cells = [cell for cell in notebook.cells if cell.id != "graded-answer-test"]
         (folder / "submitted" / student / name).mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, folder / "submitted" / student / name / file)
+    (folder / "submitted/other" / name).mkdir(parents=True)
+    other = shutil.copy(next(sheet.parent.glob("01-*.ipynb")), folder / "submitted/other" / name)
     scores, printed = marks(folder, name)
-    assert scores == {"right": 8, "careless": 8, "borrowed": 5, "empty": 0}
+    assert f"other is not marked, and handed in {Path(other).name}. None is this" in printed
+    assert Path(other).exists()
+    assert scores == {"right": 8, "careless": 8, "borrowed": 5, "empty": 0, "twice": 0, "other": 0}
     assert "twice is not marked, and handed in first.ipynb, second.ipynb" in printed
     for student, is_ready in [("right", True), ("careless", False), ("empty", False)]:
         said = nbgrader(folder, "validate", f"submitted/{student}/{name}/{sheet.name}")

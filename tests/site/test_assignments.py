@@ -5,6 +5,7 @@ import shutil
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from tests.coursework import ASSIGNED, marks, model_answers, nbgrader, needs_solutions
@@ -60,7 +61,11 @@ def test_from_the_page_to_the_grade(page_of, handouts, tmp_path):
     hand_in("wordless", name)
     answer_to(box_of(page, "Part (c): code"), f"{PLOT}\nprint(answer)")
     assert page.get_by_alt_text("against steps").evaluate("img => img.decode().then(() => 1)")
-    page.get_by_label(WORDS).fill('Since $T > 0$, "it" </script> stays.')
+    page.get_by_label(WORDS).fill('2*N*T & "it" </pre>\n\n# if T<E and $N>1$')
+    box_of(page, "Part (a)").locator("textarea").press("Enter")
+    downloaded(page, tmp_path / "untried.ipynb")
+    expect(page.get_by_text("press Run in (a), (b), (c)")).to_be_visible()
+    page.get_by_label("Part (a)").press("Backspace")
     hand_in("Zoë's", renamed := name.replace(".ipynb", " (1).ipynb"))
     expect(page.get_by_text("Hand that file in")).to_be_visible()
 
@@ -72,7 +77,9 @@ def test_from_the_page_to_the_grade(page_of, handouts, tmp_path):
     # The second typed another's id, and so has the wrong answer to (b).
     assert marks(course, CHAPTER.stem)[0] == {"Zoë's": 8, "wordless": 5, "blank": 0}
     marked = nbformat.read(course / "autograded/Zoë's" / CHAPTER.stem / name, 4)
-    assert marked.cells[-1].source == page.get_by_label(WORDS).input_value()
+    nbgrader(course, "generate_feedback", CHAPTER.stem, "--student", "Zoë's")
+    feedback = next(course.glob("feedback/Zoë's/*/*.html")).read_text()
+    assert page.get_by_label(WORDS).input_value() in BeautifulSoup(feedback, "html.parser").text
     assert "image/png" in json.dumps(marked.cells[-2].outputs)
 
 
@@ -86,7 +93,7 @@ def test_work_survives_a_stop_a_second_tab_a_reload_and_another_machine(page_of,
 
     tab = page.context.new_page()
     tab.goto(page.url)
-    tab.get_by_label(WORDS).fill("from the second tab")
+    tab.get_by_label(WORDS).fill("from <the> second tab")
     page.get_by_label("Your student id").fill("007")
     assert "answer must be one finite number" in answer_to(b, "answer = 1, 2")
     a.locator("textarea").fill("x = 1\nx / 0")
@@ -109,4 +116,4 @@ def test_work_survives_a_stop_a_second_tab_a_reload_and_another_machine(page_of,
     for each in (page, tab, elsewhere):
         expect(each.get_by_label("Your student id")).to_have_value("007")
         expect(each.get_by_label("Part (b)")).to_have_value(endless)
-        expect(each.get_by_label(WORDS)).to_have_value("from the second tab")
+        expect(each.get_by_label(WORDS)).to_have_value("from <the> second tab")

@@ -22,6 +22,7 @@ SCRIPTS = [
     "plt.semilogy(x, np.c_[y, y**2]); plt.title('a & b'); plt.ylim(0.01, None); plt.show()",
     "fig, ax = plt.subplots(figsize=(3, 2)); ax.loglog(range(1, 6), y); ax.set_xlabel('n')",
     "fig, (a, b) = plt.subplots(1, 2); a.plot(x, y); b.plot(y, x); b.set(xscale='log')",
+    "plt.plot(['b', 'a'], [1, 2], 's'); plt.plot(['a', 'c'], [3, 4]); plt.gca().set_title('words')",
 ]
 
 
@@ -58,6 +59,34 @@ def test_every_point_that_can_be_shown_lies_in_the_frame(values, is_log):
     assert "nan" not in svg
 
 
-def test_what_it_lacks_is_named_with_what_it_has():
-    with pytest.raises(AttributeError, match=r"has no imshow\. It draws with plot,"):
+def test_legends_limits_ticks_and_bars_are_shown():
+    plotting.bar(["plain", "sand"], [1.0, 0.1], yerr=[0.5, 0.05])
+    plotting.fill_between([0, 1], [0.2, 0.3], 0.4)
+    plotting.legend(["error", "band"])
+    plotting.ylim(bottom=-2)
+    plotting.yticks([-1, 1], ["low", "high"])
+    svg = plotting.take_all()[0].picture()["svg"]
+    texts = {each.text: each.attrib for each in ElementTree.fromstring(svg).iter() if each.text}
+    assert texts.keys() == {"plain", "sand", "error", "band", "low", "high"}
+    # From -2 up to the end of the first error bar, with a margin.
+    top, height = 1.5 * 1.05, plot_drawing.BOTTOM - plot_drawing.TOP
+    between = float(texts["low"]["y"]) - float(texts["high"]["y"])
+    assert between == pytest.approx(height * 2 / (top + 2), abs=0.2)
+
+
+def test_it_has_no_name_that_would_fail_under_matplotlib():
+    names = {*dir(matplotlib.pyplot), *dir(matplotlib.pyplot.Axes), *plotting.SETTINGS}
+    real_figure = matplotlib.figure.Figure()
+    for ours, theirs in [
+        (plotting, matplotlib.pyplot),
+        (plotting.gca(), real_figure.add_subplot()),
+        (plotting.figure(), real_figure),
+    ]:
+        offered = [name for name in names if name[0].islower() and hasattr(ours, name)]
+        assert len(offered) > 3
+        called = [name for name in offered if callable(getattr(ours, name))]
+        assert [name for name in called if not callable(getattr(theirs, name, None))] == []
+    with pytest.raises(AttributeError, match=r"Write ax\.set_xlabel, or plt\.xlabel"):
+        plotting.gca().xlabel("steps")
+    with pytest.raises(AttributeError, match=r"has no imshow\. It has plot,"):
         plotting.imshow([[1]])
