@@ -198,3 +198,9 @@ def test_each_student_has_answers_of_their_own(tmp_path):
     assert header[1:] == [path.stem for path in ASSIGNED]
     assert (first[0], second[0]) == ("007", "'=b")
     assert all(a != b for a, b in zip(first, second, strict=True))
+
+
+def test_with_the_sites_address_the_install_line_needs_no_download(tmp_path, monkeypatch):
+    (tmp_path / "_config.yml").write_text("html: {baseurl: 'https://example.org/book/'}")
+    monkeypatch.setattr(wheel, "ROOT", tmp_path)
+    assert wheel.how_to_install().endswith(f" https://example.org/book/{wheel.WHEEL}`")

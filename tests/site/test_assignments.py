@@ -62,7 +62,7 @@ def test_from_the_page_to_the_grade(page_of, handouts, tmp_path):
     answer_to(box_of(page, "Part (c): code"), f"{PLOT}\nprint(answer)")
     assert page.get_by_alt_text("against steps").evaluate("img => img.decode().then(() => 1)")
     page.get_by_label(WORDS).fill('2*N*T & "it" </pre>\n\n# if T<E and $N>1$')
-    box_of(page, "Part (a)").locator("textarea").press("Enter")
+    page.get_by_label("Part (a)").press("#")
     downloaded(page, tmp_path / "untried.ipynb")
     expect(page.get_by_text("press Run in (a), (b), (c)")).to_be_visible()
     page.get_by_label("Part (a)").press("Backspace")
