@@ -3,6 +3,7 @@ import http.server
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -32,6 +33,14 @@ SAMPLERS = {
 def sample(request):
     """Each sampler, with its default temperatures."""
     return SAMPLERS[request.param]
+
+
+@pytest.fixture(autouse=True)
+def hears_ctrl_c():
+    """A shell tells a job in the background to ignore Ctrl-C, and a test of it would never end."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
 
 
 def built(name, *command):

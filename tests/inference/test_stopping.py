@@ -32,14 +32,6 @@ def unbroken():
     return mc.infer(two_modes, **MODEL)
 
 
-@pytest.fixture(autouse=True)
-def hearing_ctrl_c():
-    """A background job inherits "ignore"."""
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, usual)
-
-
 def assert_same(fit, other):
     assert repr(fit) == repr(other)
     np.testing.assert_equal([fit.states, fit.best_state], [other.states, other.best_state])
